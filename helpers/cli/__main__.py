@@ -1,0 +1,3 @@
+from helpers.cli import main
+
+main(prog_name="llm-course")

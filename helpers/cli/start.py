@@ -1,0 +1,54 @@
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from helpers import content
+from helpers.cli import folder
+from helpers.grading import notebooks
+
+_MAX_MESSAGE_BYTES = 200_000_000  # a paste over the server's own 10 MB would cut the page off from its kernel
+
+
+@click.command("start", context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTERLAB OPTIONS]")
+def command(arguments: tuple[str, ...]) -> None:
+    """Copy missing lessons to DIR (default: work/) and open JupyterLab."""
+    options = list(arguments)
+    named = options and not options[0].startswith("-")
+    directory = Path(options.pop(0)).expanduser().resolve() if named else folder.default()
+    copy_missing(directory)
+    click.echo(f"Your lessons are in {directory}. To stop JupyterLab, press Ctrl+C here twice.")
+    _open_jupyterlab(directory, options)
+
+
+def copy_missing(directory: Path) -> None:
+    directory.mkdir(parents=True, exist_ok=True)
+    for lesson in content.lessons():
+        copy = folder.lesson_file(directory, lesson)
+        if not copy.exists():
+            folder.copy_lesson(directory, lesson)
+        elif notebooks.is_outdated(copy, lesson):
+            where = "" if directory == folder.default() else f' "{directory}"'
+            click.secho(
+                f"Lesson {lesson} has a newer version. Your copy still works. To switch, and keep yours as a "
+                f"backup, run: {content.command()} reset {lesson[:2]}{where}",
+                bold=True,
+            )
+
+
+def _open_jupyterlab(directory: Path, options: list[str]) -> None:
+    from jupyterlab.labapp import main
+
+    defaults = [
+        f"--ServerApp.root_dir={directory}",
+        "--ServerApp.allow_root=True",  # containers often have no other user
+        f"--ServerApp.tornado_settings={ {'websocket_max_message_size': _MAX_MESSAGE_BYTES} }",
+        f"--LabApp.default_url=/lab/tree/{content.lessons()[0]}.ipynb",
+        f"--LabApp.app_settings_dir={content.DATA / 'jupyterlab'}",
+    ]
+    # So that `llm-course` and `python` mean this installation in JupyterLab's terminals and `!` lines.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    os.chdir(directory)
+    main(argv=[*defaults, *options])

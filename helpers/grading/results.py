@@ -1,0 +1,64 @@
+"""Judge an answer, with no display and no saving."""
+
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+from helpers.grading import guard
+from helpers.grading.calls import Mistake
+from helpers.grading.items import Exercise
+
+PASSED, FAILED, NOT_STARTED = "passed", "failed", "not started"
+
+
+@dataclass
+class Result:
+    name: str
+    status: str
+    diagnosis: str = ""
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    error: str = ""  # the learner's exception, at the learner's line
+    printed: str = ""
+
+    def _ipython_display_(self) -> None:
+        """`check` has shown the feedback already."""
+
+
+def judge(exercise: Exercise, answer: Any) -> Result:
+    if answer is ...:
+        return Result(exercise.name, NOT_STARTED)
+    outcome = guard.run(lambda: exercise.check(answer))
+    error = outcome.error
+    if outcome.overran:
+        diagnosis = (
+            f"Your code {outcome.overran}. Look for a loop that never ends: does every pass bring its end closer?"
+        )
+        if outcome.still_running:
+            diagnosis += " It could not be stopped and runs on in the background, so restart the kernel when you can."
+        return Result(exercise.name, FAILED, diagnosis, outcome.last_call, printed=outcome.printed)
+    if error is None:
+        return Result(exercise.name, PASSED)
+    if isinstance(error, NotImplementedError):
+        return Result(exercise.name, NOT_STARTED)
+    if not isinstance(error, Mistake):
+        diagnosis = "The check could not use your answer. Compare what it returns with the form that the task asks for."
+        error = Mistake(diagnosis, outcome.last_call, error=error)
+    where = _at_learners_line(error.error, answer) if error.error else ""
+    return Result(exercise.name, FAILED, error.diagnosis, error.call, error.got, error.expected, where, outcome.printed)
+
+
+def _at_learners_line(error: BaseException, answer: Any) -> str:
+    # A learner's functions all share one namespace, whichever cell defined them.
+    module = getattr(answer, "__module__", "__main__")
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == module
+    ]
+    message = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:300]}"
+    if not frames:
+        return message
+    [last] = traceback.StackSummary.extract(iter(frames[-1:]))
+    return f"line {last.lineno}, in {last.name}\n    {last.line}\n{message}"

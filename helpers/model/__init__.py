@@ -1,0 +1,1 @@
+"""Where answers come from: the rules, the recordings, the local engine and hosted models."""

@@ -1,0 +1,100 @@
+"""What a Chat Completions request may hold."""
+
+from typing import Any
+
+from openai.types.chat.completion_create_params import CompletionCreateParamsBase
+
+from helpers.model import catalog, rules, template, tokenizer
+from helpers.model.rules import Json, Refusal
+
+MAX_CHARACTERS = 1_000_000  # far past any window, and refused before it is tokenised
+_text = rules.of_type(str)
+
+
+def _part(param: str, part: Any) -> None:
+    if isinstance(part, dict) and part.get("type") in ("image_url", "input_audio", "file"):
+        raise rules.unsupported(param, "It reads text only.")
+    rules.fields({"type": rules.one_of("text"), "text": _text}, required=("type", "text"))(param, part)
+
+
+_message = rules.fields(
+    {
+        "role": rules.one_of("system", "developer", "user", "assistant"),
+        "content": rules.string_or(rules.array(_part, 16_384)),
+        "name": _text,
+        "annotations": rules.of_type(list),  # present when a reply is appended to the history
+    },
+    required=("role", "content"),
+    not_here=("tool_calls", "tool_call_id", "function_call", "audio", "refusal"),
+)
+messages = rules.array(_message, 16_384)
+
+
+def _stop(param: str, value: Any) -> None:
+    rules.string_or(rules.array(_text, 4))(param, value)
+    if "" in ([value] if isinstance(value, str) else value):
+        raise Refusal(f"'{param}' holds an empty string. Give the text to stop at.", param, "empty_string")
+
+
+def _logit_bias(param: str, value: Any) -> None:
+    rules.of_type(dict)(param, value)
+    for token, bias in value.items():
+        if not (token.isdecimal() and len(token) < 9 and int(token) < tokenizer.VOCABULARY_SIZE):
+            raise Refusal(f"The key {token!r:.40} in '{param}' is not a token id of this model.", param)
+        rules.decimal(-100, 100)(param, bias)
+
+
+_request = rules.fields(
+    {
+        "model": rules.model_among(catalog.CHAT_MODELS, "MODEL"),
+        "messages": messages,
+        "temperature": rules.decimal(0, 2),
+        "top_p": rules.decimal(0, 1),
+        "frequency_penalty": rules.decimal(-2, 2),
+        "presence_penalty": rules.decimal(-2, 2),
+        "max_completion_tokens": rules.integer(1),
+        "max_tokens": rules.integer(1),
+        "n": rules.integer(1, 128),
+        "seed": rules.integer(-(2**63)),
+        "stop": _stop,
+        "logit_bias": _logit_bias,
+        "logprobs": rules.of_type(bool),
+        "top_logprobs": rules.integer(0, 20),
+        "stream": rules.of_type(bool),
+        "stream_options": rules.fields({"include_usage": rules.of_type(bool)}, not_here=("include_obfuscation",)),
+        "user": _text,
+    },
+    required=("model", "messages"),
+    not_here=CompletionCreateParamsBase.__annotations__,
+)
+
+
+def validate(request: Json) -> None:
+    _request("", request)
+    for param, switch in (("top_logprobs", "logprobs"), ("stream_options", "stream")):
+        if request.get(param) is not None and not request.get(switch):
+            raise Refusal(f"'{param}' is only allowed when '{switch}' is true.", param)
+    if request.get("max_tokens") and request.get("max_completion_tokens"):
+        message = "'max_tokens' is the old name of 'max_completion_tokens'. Pass only one of them."
+        raise Refusal(message, "max_tokens", "invalid_parameter_combination")
+    characters = sum(len(template.text_of(message)) for message in request["messages"])
+    if characters > MAX_CHARACTERS:
+        raise _too_long(f"your messages hold {characters:,} characters. Shorten them.")
+
+
+def _too_long(detail: str) -> Refusal:
+    message = f"This model's maximum context length is {catalog.CONTEXT_WINDOW} tokens, but {detail}"
+    return Refusal(message, "messages", "context_length_exceeded")
+
+
+def reply_room(prompt_tokens: int, cap: int | None) -> int:
+    """How many tokens the reply may take. Refuses a request that does not fit the window."""
+    room = catalog.CONTEXT_WINDOW - prompt_tokens
+    if room < 1:
+        raise _too_long(f"your messages take {prompt_tokens}, which leaves no room for a reply. Shorten them.")
+    if cap and cap > room:
+        raise _too_long(
+            f"you asked for {prompt_tokens + cap}: {prompt_tokens} in the messages and {cap} for the reply. "
+            "Shorten the messages or lower max_completion_tokens."
+        )
+    return cap or room

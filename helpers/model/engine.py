@@ -1,0 +1,82 @@
+"""Send one job to the engine and read its results, through crashes, hangs and interrupts."""
+
+import json
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
+
+import httpx2
+
+from helpers.errors import CourseError
+from helpers.model import engine_process
+from helpers.model.catalog import ChatModel
+from helpers.model.engine_process import Engine
+from helpers.model.rules import Json
+
+WATCH_SECONDS = 15
+_thread = threading.local()  # .job is the job that this thread last began
+
+
+def close_open_job() -> None:
+    """Stop the reply that this thread left unread, since it would hold up every other one."""
+    job = getattr(_thread, "job", None)
+    if job and not job.gi_running:
+        job.close()
+
+
+def complete(model: ChatModel, job: Json) -> Iterator[Json]:
+    """The engine's results for `job`, the last of which has `stop` set."""
+    close_open_job()
+    _thread.job = _with_restart(model, job)
+    with closing(_thread.job) as results:
+        for result in results:
+            yield result
+            if result["stop"]:
+                return
+    raise CourseError("This stream was closed by an interrupt or a newer request. Send the request again.")
+
+
+def _with_restart(model: ChatModel, job: Json) -> Generator[Json, None, None]:
+    begun = False
+    for _attempt in range(2):
+        engine = engine_process.ensure(model)
+        try:
+            with closing(_results(engine, job)) as results:
+                for result in results:
+                    begun = begun or bool(result["content"])
+                    yield result
+        except httpx2.TransportError:
+            pass
+        if begun:
+            break
+    raise CourseError(
+        "The model's engine stopped before it finished the reply. Run this again, and it restarts by itself. "
+        "If it keeps stopping, close other programs: it needs about 2 GB of memory."
+    )
+
+
+def _results(engine: Engine, job: Json) -> Generator[Json, None, None]:
+    finished = threading.Event()
+    threading.Thread(target=_kill_if_hung, args=(engine, finished), daemon=True).start()
+    try:
+        url = f"{engine.url}/completion"
+        with engine_process.http().stream("POST", url, json=job, headers=engine.headers) as response:
+            streamed = job.get("stream") and response.is_success
+            for text in _event_data(response) if streamed else [response.read()]:
+                result = json.loads(text)
+                if "error" in result:
+                    raise CourseError(f"The model's engine refused the request: {result['error']['message']}")
+                yield result
+    finally:
+        finished.set()
+
+
+def _event_data(response: httpx2.Response) -> Iterator[str]:
+    # Not iter_lines(): it also splits at U+2028 and the like, which a model can write.
+    return (event.data for event in httpx2.EventSource(response))
+
+
+def _kill_if_hung(engine: Engine, finished: threading.Event) -> None:
+    while not finished.wait(WATCH_SECONDS):
+        if engine.page("metrics", engine_process.STEP_SECONDS) is None:
+            engine.kill()

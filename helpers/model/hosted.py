@@ -1,0 +1,123 @@
+"""The transport to a hosted model: it adds the set fields, keeps to the spending cap and hides the key."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+import httpx2
+
+from helpers import settings
+from helpers.errors import CourseError
+from helpers.model import catalog, origins, spending
+from helpers.model.rules import Json
+from helpers.model.transport import BuiltInTransport, ClosingStream, server_event
+
+_WRONG_KEY = "The server refused your key. Correct OPENAI_API_KEY in .env, then restart the kernel."
+_OF_THE_ORIGINAL_BODY = ("content-length", "content-encoding", "transfer-encoding")
+
+
+def _extra_fields() -> Json:
+    try:
+        fields = json.loads(settings.get("COURSE_EXTRA_BODY", "{}"))
+    except ValueError:
+        fields = None
+    if not isinstance(fields, dict):
+        raise CourseError("""Set COURSE_EXTRA_BODY to a JSON object, such as '{"reasoning_effort": "none"}'.""")
+    return fields
+
+
+def _kept(headers: httpx2.Headers) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if name not in _OF_THE_ORIGINAL_BODY}
+
+
+class HostedTransport(httpx2.BaseTransport):
+    def __init__(self, key: str) -> None:
+        self._key = key
+        self._extra_fields = _extra_fields()
+        self._network = httpx2.Client()  # a client, since a bare transport ignores proxy settings
+
+    def close(self) -> None:
+        self._network.close()
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        is_json = request.headers.get("content-type", "").startswith("application/json")
+        body = json.loads(request.read() or "{}") if is_json else {}
+        if body.get("model") == catalog.EMBEDDING.name:
+            path = "/v1/" + request.url.path.rpartition("/")[2]
+            return BuiltInTransport().handle_request(httpx2.Request("POST", f"http://built-in{path}", json=body))
+        if "model" not in body:
+            return self._whole(self._network.send(request))
+        wants_usage = bool((body.get("stream_options") or {}).get("include_usage"))
+        if request.url.path.endswith("/chat/completions"):
+            body = self._extra_fields | body
+            if body.get("stream"):
+                body["stream_options"] = (body.get("stream_options") or {}) | {"include_usage": True}
+        return self._metered(request, body, wants_usage)
+
+    def _metered(self, request: httpx2.Request, body: Json, wants_usage: bool) -> httpx2.Response:
+        model = str(body["model"])
+        reserved = spending.ledger.reserve(body)
+
+        def settle(usage: Json) -> None:
+            spending.ledger.settle(reserved, model, usage)
+            origins.remark(spending.ledger.summary())
+
+        outgoing = httpx2.Request(
+            request.method,
+            request.url,
+            headers=_kept(request.headers),
+            json=body,
+            extensions=request.extensions,
+        )
+        origins.working(f"waiting for {model}")
+        try:
+            response = self._network.send(outgoing, stream=True)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout):
+            settle({})
+            raise
+        if not response.is_success:
+            settle({})
+            return self._whole(response)
+        origins.note(origins.HOSTED, model)
+        kind = response.headers.get("content-type", "")
+        if kind.startswith("text/event-stream"):
+            events = ClosingStream(self._events(response, wants_usage, settle))
+            return httpx2.Response(response.status_code, headers=_kept(response.headers), stream=events)
+        whole = self._whole(response)
+        if kind.startswith("application/json") and (usage := whole.json().get("usage")):
+            settle(usage)
+        return whole
+
+    def _without_key(self, text: str) -> str:
+        # A short key is a placeholder such as "none", which is also a word.
+        return text.replace(self._key, "[key hidden]") if len(self._key) >= 12 else text
+
+    def _whole(self, response: httpx2.Response) -> httpx2.Response:
+        with closing(response):
+            content = response.read()
+        if response.status_code == 401:  # OpenAI's own message quotes part of the key
+            error = {
+                "message": _WRONG_KEY,
+                "type": "invalid_request_error",
+                "param": None,
+                "code": "invalid_api_key",
+            }
+            content = json.dumps({"error": error}).encode()
+        elif not response.is_success:
+            content = self._without_key(response.text).encode()
+        return httpx2.Response(response.status_code, headers=_kept(response.headers), content=content)
+
+    def _events(self, response: httpx2.Response, wants_usage: bool, settle: Callable[[Json], None]) -> Iterator[bytes]:
+        usage = None
+        try:
+            for event in httpx2.EventSource(response):
+                chunk = json.loads(event.data) if event.data.startswith("{") else {}
+                usage = chunk.get("usage") or (chunk.get("response") or {}).get("usage") or usage
+                if chunk.get("choices") == [] and chunk.get("usage") and not wants_usage:
+                    continue  # asked for by this transport alone
+                data = json.dumps(chunk) if chunk else event.data
+                yield server_event(self._without_key(data), None if event.event == "message" else event.event)
+        finally:
+            response.close()
+            if usage:  # without it, the reservation stands
+                settle(usage)

@@ -1,0 +1,66 @@
+"""How many tokens a whole chat request takes, framing included."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from helpers.errors import InputError
+from helpers.model import template
+from helpers.model.template import Message
+from helpers.tokens import encoding
+from helpers.tokens.encoding import Count
+
+MESSAGE_MARKERS = 3  # OpenAI: start, separator and end
+NAME_MARKER = 1
+_SHORT_OPENING = ("gpt-5", "gpt-6", "o3", "o4")  # these open the reply with one token less
+
+
+def reply_opening_tokens(model: str) -> int:
+    return 2 if model.startswith(_SHORT_OPENING) else 3
+
+
+def count_messages(messages: Sequence[Any], model: str, tools: Sequence[Mapping[str, Any]] | None = None) -> Count:
+    """The `usage.prompt_tokens` of a request. Where that cannot be known, the result says it is an estimate."""
+    plain = as_dicts(messages)
+    known = encoding.encoding_name_for(model)
+    if known == encoding.BUILT_IN and not tools:
+        return Count(sum(_built_in_turn(*turn) for turn in template.turns(plain)) + len(template.reply_opening()))
+    name = known or "o200k_base"
+    total = sum(_openai_message(message, name) for message in plain) + reply_opening_tokens(model)
+    if tools:
+        total += encoding.count(json.dumps(list(tools), ensure_ascii=False), name)
+    if not known:
+        return Count(total, f"the vocabulary of {model} is unknown, so {name} stood in")
+    if tools or any(message.get("tool_calls") or message["role"] == "tool" for message in plain):
+        return Count(total, "the provider does not publish how it writes tools into the prompt")
+    return Count(total)
+
+
+def as_dicts(messages: Sequence[Any]) -> list[Message]:
+    """Checked messages, with the SDK's own message objects turned into dictionaries."""
+    if not isinstance(messages, (list, tuple)):
+        raise InputError(f"The messages must be a list, not {type(messages).__name__}. For plain text, use count.")
+    plain = [m.model_dump(exclude_none=True) if hasattr(m, "model_dump") else m for m in messages]
+    for index, message in enumerate(plain):
+        if not (isinstance(message, Mapping) and isinstance(message.get("role"), str)):
+            raise InputError(f'Message {index} must look like {{"role": "user", "content": "Hello"}}.')
+        try:
+            template.turn(message)
+        except (TypeError, KeyError):
+            raise InputError(
+                f"Message {index} cannot be counted. Its content must be a string, None or a list of text parts, "
+                "and each tool call needs a function with a name and arguments."
+            ) from None
+    return plain
+
+
+def _built_in_turn(role: str, text: str) -> int:
+    return encoding.count(f"{role}\n{text}", encoding.BUILT_IN) + template.TURN_MARKERS
+
+
+def _openai_message(message: Message, encoding_name: str) -> int:
+    texts = [message["role"], template.text_of(message), message.get("name") or ""]
+    for call in message.get("tool_calls") or []:
+        texts += [call["function"]["name"], call["function"]["arguments"]]
+    markers = MESSAGE_MARKERS * (1 + len(message.get("tool_calls") or [])) + NAME_MARKER * bool(message.get("name"))
+    return markers + sum(encoding.count(text, encoding_name) for text in texts)

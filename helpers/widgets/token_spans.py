@@ -1,0 +1,63 @@
+"""Tokens as coloured spans, linked on hover to their ids."""
+
+from dataclasses import dataclass
+
+from helpers.markup import escape
+from helpers.tokens.pieces import Piece
+
+MAX_DRAWN = 300  # tokens; the rest are counted but not drawn
+COLOURS = 5
+_VISIBLE_BLANKS = str.maketrans({" ": "·", "\n": "↵\n", "\t": "→\t", "\r": "␍", "\u00a0": "⍽", "\u3000": "□"})
+
+# Hovering is the one thing done in the browser: it only marks spans and copies a caption.
+_HOVER = (
+    "const t=event.target.closest('[data-k]');"
+    "this.querySelectorAll('.lc-hover').forEach(e=>e.classList.remove('lc-hover'));"
+    "if(t){const all=this.querySelectorAll(`[data-k='${t.dataset.k}']`);"
+    "all.forEach(e=>e.classList.add('lc-hover'));"
+    "this.lastElementChild.textContent=all[0].title}"
+)
+
+
+@dataclass
+class Span:
+    text: str
+    ids: str
+    spelling: str  # the bytes, in hexadecimal
+    tokens: int = 1
+    framing: bool = False
+
+    @classmethod
+    def of(cls, piece: Piece, framing: bool = False) -> "Span":
+        spelling = " | ".join(part.hex(" ") for part in piece.spellings)
+        return cls(piece.text, " ".join(map(str, piece.tokens)), spelling, len(piece.tokens), framing)
+
+    def caption(self) -> str:
+        ids = f"id {self.ids}" if self.tokens == 1 else f"{self.tokens} tokens, ids {self.ids}"
+        return f"{self.text!r}   {ids}" + (f"   bytes {self.spelling}" if self.spelling else "")
+
+
+def with_blanks(text: str) -> str:
+    return text.translate(_VISIBLE_BLANKS)
+
+
+def draw(spans: list[Span], key: str, blanks: bool, below: str = "ids") -> str:
+    """The coloured text, and under it each span's "ids" or "bytes"."""
+    coloured, listed = [], []
+    for index, span in enumerate(spans):
+        look = "lc-framing" if span.framing else f"lc-t{index % COLOURS}"
+        text = escape(with_blanks(span.text) if blanks else span.text)
+        badge = f"<sup>×{span.tokens}</sup>" if span.tokens > 1 else ""
+        link = f'data-k="{key}{index}"'
+        coloured.append(f'<span class="{look}" {link} title="{escape(span.caption())}">{text}{badge}</span>')
+        listed.append(f"<span {link}>{span.ids if below == 'ids' else f'[{span.spelling}]'}</span>")
+    return f'<div class="lc-tokens">{"".join(coloured)}</div><div class="lc-ids">{" ".join(listed)}</div>'
+
+
+def undrawn(drawn: int, total: int) -> str:
+    return f'<p class="lc-soft">The first {drawn:,} of {total:,} tokens are drawn.</p>' if total > drawn else ""
+
+
+def hoverable(body: str) -> str:
+    readout = '<div class="lc-readout">Point at a token or an id. ×3 marks a piece made of three tokens.</div>'
+    return f'<div onmouseover="{_HOVER}">{body}{readout}</div>'
