@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from helpers import content
 from helpers.errors import unknown
-from helpers.grading.items import Exercise, Question
+from helpers.grading.items import Exercise, Question, deal_positions
 
 Item = TypeVar("Item", Exercise, Question)
 
@@ -33,6 +33,7 @@ def items_in(path: Path) -> list[Exercise | Question]:
     """The exercises and questions at the top level of a file, alone or in lists."""
     values = runpy.run_path(str(path)).values()
     flat = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    deal_positions([item for item in flat if isinstance(item, Question)])
     return [item for item in flat if isinstance(item, (Exercise, Question))]
 
 

@@ -1,6 +1,6 @@
 """The two kinds of graded item: code exercises and concept questions."""
 
-import hashlib
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -28,10 +28,21 @@ class Question:
     text: str
     right: dict[str, str]  # the one right choice, and the reason
     wrong: dict[str, str]  # each wrong choice, and the reason
+    position: int = 0  # of the right choice; `deal_positions` sets it
 
     def choices(self) -> list[str]:
-        """In a fixed order that does not depend on which one is right."""
-        return sorted([*self.right, *self.wrong], key=lambda text: hashlib.sha256((self.name + text).encode()).digest())
+        wrong = list(self.wrong)
+        position = self.position % (len(wrong) + 1)
+        return [*wrong[:position], *self.right, *wrong[position:]]
 
     def reason(self, choice: str) -> str:
         return (self.right | self.wrong)[choice]
+
+
+def deal_positions(questions: list[Question]) -> None:
+    """Spread a lesson's right choices evenly over four positions, in a fixed order with no pattern."""
+    for start in range(0, len(questions), 4):
+        hand = questions[start : start + 4]
+        chance = random.Random(hand[0].name)
+        for question, position in zip(hand, sorted(range(4), key=lambda _: chance.random()), strict=False):
+            question.position = position
