@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from helpers import vocabularies
+from helpers.markup import printable
 from helpers.model import recordings, rules, weights
 from helpers.model.catalog import EMBEDDING
 from helpers.model.rules import Json, Refusal
@@ -55,7 +56,7 @@ def _tokenizer() -> CompiledTokenizer:
 
 
 def tokens_of(text: str) -> list[int]:
-    return list(_tokenizer().encode(text, encode_special_tokens=True, padding=None, truncation=None).ids)
+    return list(_tokenizer().encode(printable(text), encode_special_tokens=True, padding=None, truncation=None).ids)
 
 
 def _accepted_tokens(text: str) -> list[int]:

@@ -1,0 +1,36 @@
+"""The tokens that a strategy may spend, and what messages cost."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from helpers import tokens
+from helpers.context.history import Message
+
+Counter = Callable[[Message], int]  # the tokens that one message adds to a request
+_FIRST = {"role": "system", "content": ""}  # without one, some models add a system message of their own
+
+
+def counter_for(model: str) -> Counter:
+    return partial(_added_tokens, model, tokens.count_messages([_FIRST], model))
+
+
+def _added_tokens(model: str, without: int, message: Message) -> int:
+    return tokens.count_messages([_FIRST, message], model) - without
+
+
+class Room:
+    """`tokens` is what is left of the window after the system prompt, the tools, the question and the reply."""
+
+    def __init__(self, tokens: int, count: Counter) -> None:
+        self.tokens = tokens
+        self._count = count
+        self._counted: dict[int, tuple[Message, int]] = {}  # holding the message keeps its id from being reused
+
+    def cost(self, messages: Iterable[Message]) -> int:
+        """The tokens that `messages` add, framing included. Each is counted once, so do not edit it afterwards."""
+        total = 0
+        for message in messages:
+            if (known := self._counted.get(id(message))) is None:
+                known = self._counted[id(message)] = (message, self._count(message))
+            total += known[1]
+        return total
