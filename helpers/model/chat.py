@@ -1,27 +1,31 @@
 """The Chat Completions endpoint: a request in, and OpenAI's response or stream of chunks out."""
 
+import hashlib
+import json
+import re
 from collections.abc import Iterator
 
-from helpers.model import catalog, chat_rules, generation, recordings, template
+from helpers.model import calling, catalog, chat_rules, recordings, template
 from helpers.model.recordings import Answer
 from helpers.model.rules import Json
 
-_DEFAULTS = {"temperature": 1, "top_p": 1, "frequency_penalty": 0, "presence_penalty": 0, "n": 1}
+_DEFAULTS: Json = {"temperature": 1, "top_p": 1, "frequency_penalty": 0, "presence_penalty": 0, "n": 1}
 _DEFAULTS |= {"logprobs": False, "top_logprobs": 0}
+_DEFAULTS |= {"tool_choice": "auto", "parallel_tool_calls": True, "response_format": {"type": "text"}}
 _NOT_ABOUT_THE_ANSWER = ("stream", "stream_options", "user")
 
 
 def create(body: Json) -> Json | Iterator[Json]:
     chat_rules.validate(body)
     request = _essence(body)
-    prompt = template.prompt_tokens(request["messages"])
+    prompt = template.prompt_tokens(request["messages"], request.get("tools"), request.get("response_format"))
     room = chat_rules.reply_room(len(prompt), request.get("max_completion_tokens"))
     model = catalog.CHAT_MODELS[request["model"]]
     answer = recordings.answer(
         "chat",
         model,
-        request,
-        produce=lambda: generation.replies(model, prompt, room, request),
+        _keeping_order(request),
+        produce=lambda: calling.replies(model, prompt, room, request),
         repeatable=request.get("temperature") == 0 or "seed" in request,
     )
     if body.get("stream"):
@@ -37,13 +41,36 @@ def _essence(body: Json) -> Json:
         for name, value in body.items()
         if value is not None and value != _DEFAULTS.get(name) and name not in _NOT_ABOUT_THE_ANSWER
     }
-    request["messages"] = [
-        {name: value for name, value in message.items() if value is not None and name != "annotations"}
-        for message in body["messages"]
-    ]
+    request["messages"] = _plain_messages(body["messages"])
     if isinstance(request.get("stop"), str):
         request["stop"] = [request["stop"]]
     return request
+
+
+def _plain_messages(messages: list[Json]) -> list[Json]:
+    """The model never reads call ids, so they are dropped, and results are put in the order of their calls."""
+    plain = []
+    for index, message in enumerate(messages):
+        if calls := message.get("tool_calls"):
+            functions = [{key: call["function"][key] for key in ("name", "arguments")} for call in calls]
+            asking = {"role": "assistant", "content": template.text_of(message)}
+            plain.append(asking | {"tool_calls": [{"function": function} for function in functions]})
+            results = {result["tool_call_id"]: result for result in messages[index + 1 : index + 1 + len(calls)]}
+            plain += [{"role": "tool", "content": template.text_of(results[call["id"]])} for call in calls]
+        elif message["role"] != "tool":
+            plain.append({k: v for k, v in message.items() if v is not None and k not in ("annotations", "parsed")})
+    return plain
+
+
+def _keeping_order(request: Json) -> Json:
+    """Schemas as text: the order of their properties changes the answer, and a recording's name sorts keys."""
+    with_schemas = request.keys() & {"tools", "response_format"}
+    return request | {name: json.dumps(request[name], ensure_ascii=False) for name in sorted(with_schemas)}
+
+
+def _tool_call(answer: Answer, choice: int, position: int, function: Json) -> Json:
+    digest = hashlib.sha256(f"{answer.id}/{choice}/{position}".encode()).hexdigest()
+    return {"id": f"call_{digest[:12]}", "type": "function", "function": function}
 
 
 def _envelope(answer: Answer, kind: str) -> Json:
@@ -70,10 +97,14 @@ def _completion(answer: Answer, prompt_tokens: int) -> Json:
         if "finish_reason" not in event:
             continue
         scored = [piece["logprobs"] for piece in pieces if "logprobs" in piece]
+        message: Json = {"role": "assistant", "content": "".join(piece.get("content", "") for piece in pieces)}
+        if functions := [piece["call"] for piece in pieces if "call" in piece]:
+            calls = [_tool_call(answer, len(choices), *numbered) for numbered in enumerate(functions)]
+            message |= {"content": None, "tool_calls": calls}
         choices.append(
             {
                 "index": len(choices),
-                "message": {"role": "assistant", "content": "".join(p.get("content", "") for p in pieces)},
+                "message": message,
                 "logprobs": {"content": [entry for part in scored for entry in part]} if scored else None,
                 "finish_reason": event["finish_reason"],
             }
@@ -86,7 +117,7 @@ def _completion(answer: Answer, prompt_tokens: int) -> Json:
 
 def _chunks(answer: Answer, prompt_tokens: int, with_usage: bool) -> Iterator[Json]:
     envelope = _envelope(answer, "chat.completion.chunk")
-    index = completion_tokens = 0
+    index = calls = completion_tokens = 0
     opened = False
 
     def chunk(delta: Json, **extra: object) -> Json:
@@ -94,12 +125,18 @@ def _chunks(answer: Answer, prompt_tokens: int, with_usage: bool) -> Iterator[Js
 
     for event in answer.events:
         if not opened:
-            yield chunk({"role": "assistant", "content": ""})
+            yield chunk({"role": "assistant", "content": None if "call" in event else ""})
             opened = True
         if "finish_reason" in event:
             yield chunk({}, finish_reason=event["finish_reason"])
-            index, opened = index + 1, False
+            index, calls, opened = index + 1, 0, False
             completion_tokens += event["tokens"]
+        elif "call" in event:
+            opening = _tool_call(answer, index, calls, event["call"] | {"arguments": ""})
+            yield chunk({"tool_calls": [{"index": calls} | opening]})
+            for fragment in re.findall(r"\w+|\W+", event["call"]["arguments"]):
+                yield chunk({"tool_calls": [{"index": calls, "function": {"arguments": fragment}}]})
+            calls += 1
         else:
             logprobs = {"content": event["logprobs"]} if "logprobs" in event else None
             yield chunk({"content": event["content"]}, logprobs=logprobs)

@@ -4,7 +4,7 @@ from typing import Any
 
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
-from helpers.model import catalog, rules, template, tokenizer
+from helpers.model import catalog, rules, template, tokenizer, tool_rules
 from helpers.model.rules import Json, Refusal
 
 MAX_CHARACTERS = 1_000_000  # far past any window, and refused before it is tokenised
@@ -17,16 +17,25 @@ def _part(param: str, part: Any) -> None:
     rules.fields({"type": rules.one_of("text"), "text": _text}, required=("type", "text"))(param, part)
 
 
-_message = rules.fields(
-    {
-        "role": rules.one_of("system", "developer", "user", "assistant"),
-        "content": rules.string_or(rules.array(_part, 16_384)),
-        "name": _text,
-        "annotations": rules.of_type(list),  # present when a reply is appended to the history
-    },
-    required=("role", "content"),
-    not_here=("tool_calls", "tool_call_id", "function_call", "audio", "refusal"),
-)
+_SPOKEN = {"role": _text, "content": rules.string_or(rules.array(_part, 16_384)), "name": _text}
+# `annotations` and `parsed` are present when a reply is appended to the history.
+_REPLY = _SPOKEN | {"tool_calls": tool_rules.tool_calls, "annotations": rules.of_type(list), "parsed": rules.anything}
+
+
+def _message(param: str, message: Any) -> None:
+    rules.of_type(dict)(param, message)
+    if "role" in message:
+        rules.one_of("system", "developer", "user", "assistant", "tool")(f"{param}.role", message["role"])
+    if message.get("role") == "tool":
+        rule = rules.fields(_SPOKEN | {"tool_call_id": _text}, required=("content", "tool_call_id"))
+    elif message.get("role") == "assistant":
+        required = () if message.get("tool_calls") else ("content",)
+        rule = rules.fields(_REPLY, required, not_here=("function_call", "audio", "refusal"))
+    else:
+        rule = rules.fields(_SPOKEN, required=("role", "content"))
+    rule(param, message)
+
+
 messages = rules.array(_message, 16_384)
 
 
@@ -63,6 +72,10 @@ _request = rules.fields(
         "stream": rules.of_type(bool),
         "stream_options": rules.fields({"include_usage": rules.of_type(bool)}, not_here=("include_obfuscation",)),
         "user": _text,
+        "tools": tool_rules.tools,
+        "tool_choice": tool_rules.tool_choice,
+        "parallel_tool_calls": rules.of_type(bool),
+        "response_format": tool_rules.response_format,
     },
     required=("model", "messages"),
     not_here=CompletionCreateParamsBase.__annotations__,
@@ -77,7 +90,9 @@ def validate(request: Json) -> None:
     if request.get("max_tokens") and request.get("max_completion_tokens"):
         message = "'max_tokens' is the old name of 'max_completion_tokens'. Pass only one of them."
         raise Refusal(message, "max_tokens", "invalid_parameter_combination")
-    characters = sum(len(template.text_of(message)) for message in request["messages"])
+    tool_rules.validate_together(request)
+    spoken = template.turns(request["messages"], request.get("tools"))
+    characters = sum(len(text) for _, text in spoken)
     if characters > MAX_CHARACTERS:
         raise _too_long(f"your messages hold {characters:,} characters. Shorten them.")
 

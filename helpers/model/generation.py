@@ -6,7 +6,7 @@ and then `{"finish_reason": reason, "tokens": count}`.
 
 import codecs
 import random
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from helpers.model import catalog, engine, origins, tokenizer
 from helpers.model.catalog import ChatModel
@@ -17,11 +17,13 @@ _SEEDS = 2**32 - 1  # the engine reads this value itself as "no seed"
 
 def replies(model: ChatModel, prompt: list[int], room: int, request: Json) -> Iterator[Json]:
     for index in range(request.get("n", 1)):
-        job = engine_job(prompt, room, request, index)
-        if request.get("logprobs"):
-            yield from _scored_reply(model, job, request.get("top_logprobs", 0))
-        else:
-            yield from plain_reply(model, job)
+        yield from reply(model, engine_job(prompt, room, request, index), request)
+
+
+def reply(model: ChatModel, job: Json, request: Json) -> Iterator[Json]:
+    if request.get("logprobs"):
+        return _scored_reply(model, job, request.get("top_logprobs", 0))
+    return plain_reply(model, job)
 
 
 def engine_job(prompt: list[int], room: int, request: Json, index: int = 0) -> Json:
@@ -45,21 +47,27 @@ def engine_job(prompt: list[int], room: int, request: Json, index: int = 0) -> J
     return job
 
 
-def _finish(result: Json) -> Json:
+def finish(result: Json) -> Json:
     reason = "length" if result["stop_type"] == "limit" else "stop"
     return {"finish_reason": reason, "tokens": result["tokens_predicted"]}
 
 
-def plain_reply(model: ChatModel, job: Json) -> Iterator[Json]:
+def stream(model: ChatModel, job: Json) -> Generator[Json, None, None]:
+    """The engine's results as they are written, with its progress shown to the learner."""
     for result in engine.complete(model, job | {"stream": True, "return_progress": True}):
         if progress := result.get("prompt_progress"):
             origins.working(f"reading the prompt, {progress['processed']} of {progress['total']} tokens")
             continue
         origins.working(f"writing, {result['tokens_predicted']} tokens so far")
+        yield result
+
+
+def plain_reply(model: ChatModel, job: Json) -> Iterator[Json]:
+    for result in stream(model, job):
         if result["content"]:
             yield {"content": result["content"]}
         if result["stop"]:
-            yield _finish(result)
+            yield finish(result)
 
 
 def _scored_reply(model: ChatModel, job: Json, top: int) -> Iterator[Json]:
@@ -88,7 +96,7 @@ def _scored_reply(model: ChatModel, job: Json, top: int) -> Iterator[Json]:
             yield {"content": text, "logprobs": [entry]}
             unsent = unsent[len(text) :]
     yield {"content": unsent, "logprobs": []}
-    yield _finish(result)
+    yield finish(result)
 
 
 def _by_id(scored: Json) -> dict[int, float]:

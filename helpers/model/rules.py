@@ -39,6 +39,10 @@ def of_type(*kinds: type) -> Rule:
     return rule
 
 
+def anything(param: str, value: Any) -> None:
+    """The rule for a value that is accepted and has no effect."""
+
+
 def _in_range(kind: str, types: tuple[type, ...], low: float, high: float) -> Rule:
     def rule(param: str, value: Any) -> None:
         of_type(*types)(param, value)

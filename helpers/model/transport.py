@@ -10,7 +10,7 @@ from helpers.model import catalog
 from helpers.model.rules import Json, Refusal
 
 # The module whose `create` answers each path, imported when it is first asked.
-ENDPOINTS = {"chat/completions": "chat", "embeddings": "embeddings"}
+ENDPOINTS = {"chat/completions": "chat", "embeddings": "embeddings", "moderations": "moderation"}
 
 
 def server_event(data: str, name: str | None = None) -> bytes:

@@ -23,8 +23,10 @@ def count_messages(messages: Sequence[Any], model: str, tools: Sequence[Mapping[
     """The `usage.prompt_tokens` of a request. Where that cannot be known, the result says it is an estimate."""
     plain = as_dicts(messages)
     known = encoding.encoding_name_for(model)
-    if known == encoding.BUILT_IN and not tools:
-        return Count(sum(_built_in_turn(*turn) for turn in template.turns(plain)) + len(template.reply_opening()))
+    if known == encoding.BUILT_IN:
+        return Count(
+            sum(_built_in_turn(*turn) for turn in template.turns(plain, tools)) + len(template.reply_opening())
+        )
     name = known or "o200k_base"
     total = sum(_openai_message(message, name) for message in plain) + reply_opening_tokens(model)
     if tools:
