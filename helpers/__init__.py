@@ -1,6 +1,7 @@
 """What the course's notebooks import. Each name loads on first use, so this import is instant."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 from helpers import settings, vocabularies  # noqa: F401  (settings notes the working folder)
@@ -39,4 +40,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*_HOMES, *_MODEL_FACTS, "tokens", "widgets"])
+    return sorted([*_HOMES, *_MODEL_FACTS, *(module.name for module in iter_modules(__path__))])

@@ -21,7 +21,7 @@ def connect(model: str | None = None) -> openai.OpenAI:
     model = model or choice.chat_model()
     if choice.is_built_in(model):
         http_client = httpx2.Client(transport=BuiltInTransport())
-        return openai.OpenAI(api_key="not-needed", base_url="http://built-in/v1", http_client=http_client)
+        return openai.OpenAI(api_key="not-needed", base_url="http://built-in/v1", http_client=http_client, timeout=None)
     key, address = settings.get("OPENAI_API_KEY"), settings.get("OPENAI_BASE_URL")
     if not key and not address:
         raise CourseError(

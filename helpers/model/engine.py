@@ -2,8 +2,9 @@
 
 import json
 import threading
+import time
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import httpx2
 
@@ -14,7 +15,7 @@ from helpers.model.engine_process import Engine
 from helpers.model.rules import Json
 
 WATCH_SECONDS = 15
-_thread = threading.local()  # .job is the job that this thread last began
+_thread = threading.local()  # .job is the job that this thread last began, and .deadline its time limit
 
 
 def close_open_job() -> None:
@@ -24,12 +25,24 @@ def close_open_job() -> None:
         job.close()
 
 
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Give up on a reply after `seconds`, as an HTTP client does when it waits for a server."""
+    _thread.deadline = None if seconds is None else time.monotonic() + seconds
+    try:
+        yield
+    finally:
+        _thread.deadline = None
+
+
 def complete(model: ChatModel, job: Json) -> Iterator[Json]:
     """The engine's results for `job`, the last of which has `stop` set."""
     close_open_job()
     _thread.job = _with_restart(model, job)
     with closing(_thread.job) as results:
         for result in results:
+            if (deadline := getattr(_thread, "deadline", None)) and time.monotonic() > deadline:
+                raise httpx2.ReadTimeout("The reply took longer than the client's timeout.")
             yield result
             if result["stop"]:
                 return

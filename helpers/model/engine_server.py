@@ -41,7 +41,7 @@ def _serve(file: str, key: str) -> Any:
     params.n_batch = params.n_ubatch = 128  # an interrupt takes effect between batches
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE  # mmap would hold the weights twice
-    params.cache_ram_mib = 0
+    params.cache_ram_mib = 256  # about 1,300 tokens of earlier prompts; the default grows to 8 GB
     params.fit_params = False
     params.hostnames = ["127.0.0.1"]
     params.api_keys = [key]

@@ -3,6 +3,9 @@
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from helpers import settings
@@ -57,6 +60,7 @@ class _Caption:
 
 _caption: _Caption | None = None  # None between cells, so that widgets' calls write no caption
 _watching = False
+_silenced = ContextVar("silenced", default=False)
 
 
 def _open_caption(*_: object) -> None:
@@ -81,8 +85,18 @@ def watch_cells() -> None:
         _open_caption()
 
 
+@contextmanager
+def uncaptioned() -> Iterator[None]:
+    """Keep this thread's calls out of the running cell's caption. For widgets, which name their sources."""
+    token = _silenced.set(True)
+    try:
+        yield
+    finally:
+        _silenced.reset(token)
+
+
 def note(source: str, model: str) -> None:
-    if _caption:
+    if _caption and not _silenced.get():
         _caption.answers[source, model] += 1
 
 
@@ -95,5 +109,5 @@ def remark(text: str) -> None:
 def working(activity: str) -> None:
     if not _caption or settings.is_building() or threading.current_thread() is not threading.main_thread():
         return
-    if time.monotonic() - _caption.updated > _SECONDS_BETWEEN_UPDATES:
+    if not _silenced.get() and time.monotonic() - _caption.updated > _SECONDS_BETWEEN_UPDATES:
         _caption.write(f"Working: {activity}…")
