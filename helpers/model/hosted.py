@@ -13,6 +13,7 @@ from helpers.model.rules import Json
 from helpers.model.transport import BuiltInTransport, ClosingStream, server_event
 
 _WRONG_KEY = "The server refused your key. Correct OPENAI_API_KEY in .env, then restart the kernel."
+_NO_SUCH_ENDPOINT = (404, 405, 501)
 _OF_THE_ORIGINAL_BODY = ("content-length", "content-encoding", "transfer-encoding")
 
 
@@ -30,11 +31,17 @@ def _kept(headers: httpx2.Headers) -> dict[str, str]:
     return {name: value for name, value in headers.items() if name not in _OF_THE_ORIGINAL_BODY}
 
 
+def _built_in(request: httpx2.Request, body: Json) -> httpx2.Response:
+    path = "/v1/" + request.url.path.rpartition("/")[2]
+    return BuiltInTransport().handle_request(httpx2.Request("POST", f"http://built-in{path}", json=body))
+
+
 class HostedTransport(httpx2.BaseTransport):
     def __init__(self, key: str) -> None:
         self._key = key
         self._extra_fields = _extra_fields()
         self._network = httpx2.Client()  # a client, since a bare transport ignores proxy settings
+        self._has_moderation = True  # until the server says otherwise
 
     def close(self) -> None:
         self._network.close()
@@ -43,8 +50,9 @@ class HostedTransport(httpx2.BaseTransport):
         is_json = request.headers.get("content-type", "").startswith("application/json")
         body = json.loads(request.read() or "{}") if is_json else {}
         if body.get("model") == catalog.EMBEDDING.name:
-            path = "/v1/" + request.url.path.rpartition("/")[2]
-            return BuiltInTransport().handle_request(httpx2.Request("POST", f"http://built-in{path}", json=body))
+            return _built_in(request, body)
+        if request.url.path.endswith("/moderations"):
+            return self._moderation(request, body)
         if "model" not in body:
             return self._whole(self._network.send(request))
         wants_usage = bool((body.get("stream_options") or {}).get("include_usage"))
@@ -53,6 +61,17 @@ class HostedTransport(httpx2.BaseTransport):
             if body.get("stream"):
                 body["stream_options"] = (body.get("stream_options") or {}) | {"include_usage": True}
         return self._metered(request, body, wants_usage)
+
+    def _moderation(self, request: httpx2.Request, body: Json) -> httpx2.Response:
+        """The server's moderation, or the built-in one if it has none. Any other failure stays a failure."""
+        if self._has_moderation or "model" in body:
+            response = self._whole(self._network.send(request))
+            if response.is_success:
+                origins.note(origins.HOSTED, body.get("model", "a moderation model"))
+            if response.status_code not in _NO_SUCH_ENDPOINT or "model" in body:
+                return response
+            self._has_moderation = False
+        return _built_in(request, body)
 
     def _metered(self, request: httpx2.Request, body: Json, wants_usage: bool) -> httpx2.Response:
         model = str(body["model"])
