@@ -7,6 +7,7 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -88,11 +89,17 @@ def problems(schema: Any) -> list[Problem]:
     if too_deep(schema):
         return [Problem((), f"the schema is nested too deeply. At most {MAX_LEVELS} levels are allowed.")]
     try:
-        size = len(json.dumps(schema, ensure_ascii=False, allow_nan=False))
+        text = json.dumps(schema, ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError) as error:
         return [Problem((), f"a schema must be plain JSON. {error}.")]
-    if size > MAX_CHARACTERS:
-        return [Problem((), f"the schema has {size:,} characters, but may have at most {MAX_CHARACTERS:,}.")]
+    if len(text) > MAX_CHARACTERS:
+        return [Problem((), f"the schema has {len(text):,} characters, but may have at most {MAX_CHARACTERS:,}.")]
+    return list(_problems_in_json(text))
+
+
+@lru_cache(maxsize=256)  # checking takes milliseconds, and the same tools come with every request
+def _problems_in_json(schema_text: str) -> list[Problem]:
+    schema = json.loads(schema_text)
     try:
         jsonschema.Draft202012Validator.check_schema(schema, format_checker=None)
     except jsonschema.SchemaError as error:

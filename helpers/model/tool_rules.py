@@ -9,7 +9,7 @@ from helpers.model.rules import Json, Refusal
 _text = rules.of_type(str)
 
 
-def _name(param: str, value: Any) -> None:
+def identifier(param: str, value: Any) -> None:
     _text(param, value)
     if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", value):
         message = f"'{param}' is {value!r:.80}, but must be 1 to 64 letters (a to z), digits, underscores or dashes."
@@ -19,14 +19,14 @@ def _name(param: str, value: Any) -> None:
 def _with_schema(key: str, kind: str, code: str | None) -> rules.Rule:
     """The rule for a function or a response format: a name, and a schema under `key`."""
     shape = rules.fields(
-        {"name": _name, "description": _text, key: rules.of_type(dict), "strict": rules.of_type(bool)},
+        {"name": identifier, "description": _text, key: rules.of_type(dict), "strict": rules.of_type(bool)},
         required=("name",) if key == "parameters" else ("name", key),
     )
 
     def rule(param: str, value: Any) -> None:
         shape(param, value)
         if (value.get(key) or key == "schema") and (fault := _schema_fault(value[key], bool(value.get("strict")))):
-            where = f"{param}.{key}" if code else kind
+            where = f"{param}.{key}" if code else param.removesuffix(".json_schema")
             raise Refusal(f"Invalid schema for {kind} '{value['name']}'. {fault}", where, code)
 
     return rule
@@ -42,6 +42,7 @@ def _schema_fault(schema: Json, strict: bool) -> str:
     return ""
 
 
+json_schema = _with_schema("schema", "response_format", None)
 function = _with_schema("parameters", "function", "invalid_function_parameters")
 tools = rules.array(rules.fields({"type": rules.one_of("function"), "function": function}, ("type", "function")), 128)
 
@@ -75,12 +76,14 @@ def response_format(param: str, value: Any) -> None:
     rules.of_type(dict)(param, value)
     shape = {"type": rules.one_of("text", "json_object", "json_schema")}
     if value.get("type") == "json_schema":
-        shape["json_schema"] = _with_schema("schema", "response_format", None)
+        shape["json_schema"] = json_schema
     rules.fields(shape, required=shape)(param, value)
 
 
 # `parsed_arguments` and `index` are present when a parsed or streamed reply is appended to the history.
-_called = rules.fields({"name": _name, "arguments": _text, "parsed_arguments": rules.anything}, ("name", "arguments"))
+_called = rules.fields(
+    {"name": identifier, "arguments": _text, "parsed_arguments": rules.anything}, ("name", "arguments")
+)
 tool_calls = rules.array(
     rules.fields(
         {"id": _text, "type": rules.one_of("function"), "function": _called, "index": rules.integer(0)},

@@ -10,7 +10,12 @@ from helpers.model import catalog
 from helpers.model.rules import Json, Refusal
 
 # The module whose `create` answers each path, imported when it is first asked.
-ENDPOINTS = {"chat/completions": "chat", "embeddings": "embeddings", "moderations": "moderation"}
+ENDPOINTS = {
+    "chat/completions": "chat",
+    "embeddings": "embeddings",
+    "moderations": "moderation",
+    "responses": "responses",
+}
 
 
 def server_event(data: str, name: str | None = None) -> bytes:

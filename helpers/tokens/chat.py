@@ -1,18 +1,20 @@
 """How many tokens a whole chat request takes, framing included."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from helpers.errors import InputError
-from helpers.model import template
+from helpers.model import schemas, template
 from helpers.model.template import Message
-from helpers.tokens import encoding
+from helpers.tokens import definitions, encoding
 from helpers.tokens.encoding import Count
 
 MESSAGE_MARKERS = 3  # OpenAI: start, separator and end
 NAME_MARKER = 1
 _SHORT_OPENING = ("gpt-5", "gpt-6", "o3", "o4")  # these open the reply with one token less
+# What surrounds the definitions, fitted to reported counts. Before gpt-5 it is about 5 tokens, or 14
+# when tool_choice names a tool, which a count is not told. Later models add a long preamble.
+_AROUND_TOOLS, _AROUND_TOOLS_LATER = 7, 86
 
 
 def reply_opening_tokens(model: str) -> int:
@@ -22,6 +24,7 @@ def reply_opening_tokens(model: str) -> int:
 def count_messages(messages: Sequence[Any], model: str, tools: Sequence[Mapping[str, Any]] | None = None) -> Count:
     """The `usage.prompt_tokens` of a request. Where that cannot be known, the result says it is an estimate."""
     plain = as_dicts(messages)
+    _check_tools(tools or [])
     known = encoding.encoding_name_for(model)
     if known == encoding.BUILT_IN:
         return Count(
@@ -30,7 +33,7 @@ def count_messages(messages: Sequence[Any], model: str, tools: Sequence[Mapping[
     name = known or "o200k_base"
     total = sum(_openai_message(message, name) for message in plain) + reply_opening_tokens(model)
     if tools:
-        total += encoding.count(json.dumps(list(tools), ensure_ascii=False), name)
+        total += _openai_tools(tools, plain, model, name)
     if not known:
         return Count(total, f"the vocabulary of {model} is unknown, so {name} stood in")
     if tools or any(message.get("tool_calls") or message["role"] == "tool" for message in plain):
@@ -54,6 +57,24 @@ def as_dicts(messages: Sequence[Any]) -> list[Message]:
                 "and each tool call needs a function with a name and arguments."
             ) from None
     return plain
+
+
+def _check_tools(tools: Any) -> None:
+    if not isinstance(tools, (list, tuple)):
+        raise InputError(f"The tools must be a list, not {type(tools).__name__}. Put a single tool in brackets.")
+    for index, tool in enumerate(tools):
+        function = tool.get("function") if isinstance(tool, Mapping) else None
+        if not (isinstance(function, Mapping) and isinstance(function.get("name"), str)):
+            raise InputError(f'Tool {index} must look like {{"type": "function", "function": {{"name": ...}}}}.')
+        if function.get("parameters") and (problems := schemas.problems(function["parameters"])):
+            raise InputError(f"The parameters of {function['name']} cannot be counted. {problems[0]}")
+
+
+def _openai_tools(tools: Sequence[Mapping[str, Any]], messages: list[Message], model: str, encoding_name: str) -> int:
+    around = _AROUND_TOOLS_LATER if model.startswith(("gpt-5", "gpt-6")) else _AROUND_TOOLS
+    joins_system = bool(messages) and messages[0]["role"] in ("system", "developer")
+    own_message = 0 if joins_system else _openai_message({"role": "system"}, encoding_name)
+    return encoding.count(definitions.as_typescript(tools), encoding_name) + around + own_message
 
 
 def _built_in_turn(role: str, text: str) -> int:
