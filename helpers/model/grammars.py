@@ -19,12 +19,14 @@ _LEAST = ("minItems", "minProperties", "minLength")
 _COUNTED = ("minItems", "maxItems", "minProperties", "maxProperties")
 _MAX_COUNTED = 10_000  # the engine writes a rule for each counted item, until its memory runs out
 _HEADER = "%llguidance {}\n"
-# Free whitespace would let a reply go on for ever between two values.
-_SPACING = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
+# One line is quicker to write, and leaves no way to fill a reply with spaces.
+_ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+# Denied the new line that it wants after "{", a model that may choose its keys writes an empty one.
+_INDENTED = {"whitespace_flexible": True}
 
 
-def _json(schema: Json) -> str:
-    return "%json " + json.dumps(_within_reach(schema) | _SPACING)
+def _json(schema: Json, spacing: Json = _ONE_LINE) -> str:
+    return "%json " + json.dumps(_within_reach(schema) | {"x-guidance": spacing})
 
 
 def _within_reach(schema: Json) -> Json:
@@ -73,7 +75,9 @@ def _enforced(schema: Json, strict: bool) -> Json:
 def for_format(response_format: Json) -> str:
     described = response_format.get("json_schema") or {}
     schema = _enforced(described.get("schema") or ANY_OBJECT, bool(described.get("strict")))
-    return f"{_HEADER}start: {_json(schema)}"
+    objects = [node for _, node in schemas.walk(schema) if "object" in node.get("type", ())]
+    free_keys = any(node.get("additionalProperties") is not False for node in objects)
+    return f"{_HEADER}start: {_json(schema, _INDENTED if free_keys else _ONE_LINE)}"
 
 
 def for_calls(functions: list[Json], at_most: int, may_be_empty: bool) -> str:

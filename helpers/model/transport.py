@@ -6,7 +6,7 @@ from importlib import import_module
 
 import httpx2
 
-from helpers.model import catalog
+from helpers.model import catalog, engine
 from helpers.model.rules import Json, Refusal
 
 # The module whose `create` answers each path, imported when it is first asked.
@@ -47,7 +47,8 @@ def _answer(request: httpx2.Request) -> Json | Iterator[Json]:
 class BuiltInTransport(httpx2.BaseTransport):
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         try:
-            answer = _answer(request)
+            with engine.time_limit(request.extensions.get("timeout", {}).get("read")):
+                answer = _answer(request)
         except Refusal as refusal:
             return httpx2.Response(refusal.status, content=json.dumps(refusal.body))
         if isinstance(answer, dict):
