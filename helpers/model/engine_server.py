@@ -31,7 +31,7 @@ def _threads() -> int:
     return min(max(psutil.cpu_count(logical=False) or 1, 2), allowed, MAX_THREADS)
 
 
-def _serve(file: str, key: str) -> Any:
+def parameters(file: str, key: str) -> Any:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -50,12 +50,14 @@ def _serve(file: str, key: str) -> Any:
     params.ui = params.endpoint_slots = False
     params.endpoint_metrics = True
     params.verbosity = 1
-    return xllamacpp.Server(params)
+    return params
 
 
 def main(model: str, file: str, state_file: Path, idle_seconds: float) -> None:
+    import xllamacpp
+
     key = secrets.token_urlsafe(32)
-    server = _serve(file, key)
+    server = xllamacpp.Server(parameters(file, key))
     process = psutil.Process()
     state = {"model": model, "url": server.listening_address, "key": key, "pid": process.pid}
     write_whole(state_file, json.dumps(state), mode=0o600)

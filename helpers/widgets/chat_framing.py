@@ -10,9 +10,10 @@ from helpers.tokens.encoding import BUILT_IN
 from helpers.tokens.pieces import pieces
 from helpers.widgets import token_spans
 from helpers.widgets.token_explorer import refuse_if_long
-from helpers.widgets.token_spans import MAX_DRAWN, Span
+from helpers.widgets.token_spans import Span
 
 MODELS = (catalog.DEFAULT.name, "gpt-4.1", "gpt-5")
+MAX_DRAWN = 100  # tokens of each message; the rest are counted but not drawn
 
 
 class ChatFraming(Panel):
@@ -47,11 +48,12 @@ class ChatFraming(Panel):
         else:
             spans = _openai_spans(messages, model, name)
             note = "OpenAI does not publish its markers. These stand in for them, and their number matches its bills."
+        if sum(span.tokens for span in spans) < total:
+            note += f" Only the first {MAX_DRAWN} tokens of a message are drawn."
         return (
             f'<p><span class="lc-figure">{total:,}</span> prompt tokens: {own:,} of your text and '
             f'{total - own:,} of framing, drawn with a dashed border.</p><p class="lc-soft">{note}</p>'
             + token_spans.hoverable(f'<div class="lc-column">{token_spans.draw(spans, "c", self.blanks.value)}</div>')
-            + token_spans.undrawn(sum(span.tokens for span in spans), total)
         )
 
 

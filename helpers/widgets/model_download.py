@@ -20,7 +20,7 @@ class ModelDownload(Panel):
         self.size = weights.size_text(sum(model.download_bytes for model in self.models))
         self.start = button(f"Download the model ({self.size})", self._begin)
         self._paused = threading.Event()
-        self.pause = button("Pause", self._paused.set)
+        self.pause = button("Pause", self._pause)
         self.bar = ipywidgets.FloatProgress(0, min=0, max=1, description="Progress")
         self.status = View()
         super().__init__([View(self.picture()), row(self.start, self.pause, self.bar), self.status])
@@ -44,6 +44,10 @@ class ModelDownload(Panel):
     def _rest(self) -> None:
         self.start.disabled = self._is_ready()
         self.pause.layout.display = self.bar.layout.display = "none"
+
+    def _pause(self) -> None:
+        self.status.show("<p>Pausing…</p>")
+        self._paused.set()
 
     def _begin(self) -> None:
         if self.start.disabled:

@@ -1,18 +1,22 @@
 """Type text and see its tokens in several vocabularies side by side, with the count and the cost."""
 
+import math
+from bisect import bisect_left
 from functools import partial
 
 import ipywidgets
 
 from helpers import tokens
 from helpers.errors import InputError
+from helpers.markup import printable
 from helpers.panel import Panel, View, button, checkbox, row, text_box
 from helpers.tokens.encoding import BUILT_IN
-from helpers.tokens.pieces import pieces
+from helpers.tokens.pieces import excerpt, pieces
 from helpers.widgets import token_spans
-from helpers.widgets.token_spans import MAX_DRAWN, Span
+from helpers.widgets.token_spans import Span
 
 MAX_CHARACTERS = 200_000
+DRAWN_BYTES = 540  # of text on one page, over all columns; more would slow typing down
 VOCABULARIES = {
     "o200k_base": "GPT-4o to GPT-5",
     "cl100k_base": "GPT-4",
@@ -45,41 +49,61 @@ class TokenExplorer(Panel):
         self.blanks = checkbox("Show whitespace", False)
         self.below = ipywidgets.Dropdown(options=["ids", "bytes"], description="List")
         self.model = ipywidgets.Dropdown(options=PRICED_MODELS, value="gpt-5.4-mini", description="Price for")
+        self.page = ipywidgets.IntSlider(1, min=1, max=1, description="Page")
         self.view = View()
         examples = [button(name, partial(setattr, self.text, "value", sample)) for name, sample in EXAMPLES.items()]
-        options = [self.blanks, self.below, self.model]
-        super().__init__(
-            [row(*examples), self.text, row(*self.vocabularies.values()), row(*options), self.view],
-            styles=["tokens"],
-        )
+        options = [self.blanks, self.below, self.model, self.page]
+        children = [row(*examples), self.text, row(*self.vocabularies.values()), row(*options), self.view]
+        super().__init__(children, styles=["tokens"])
         self._prices = {model: tokens.price(model).input for model in PRICED_MODELS}
+        self._paged_text = ""
+        for control in (self.text, *self.vocabularies.values()):
+            control.observe(lambda _: self._paginate(), "value")
+        self._paginate()
         self.view.follow([self.text, *self.vocabularies.values(), *options], self._render)
 
     def picture(self) -> str:
         return self.view.body
 
+    def _shown(self) -> list[str]:
+        return [name for name, box in self.vocabularies.items() if box.value]
+
+    def _page_bytes(self) -> int:
+        return DRAWN_BYTES // max(len(self._shown()), 1)
+
+    def _paginate(self) -> None:
+        """Offer pages for a long text, and turn to the one that was just edited."""
+        before, text = self._paged_text, printable(self.text.value[:MAX_CHARACTERS])
+        self._paged_text = text
+        self.page.max = max(1, math.ceil(len(text.encode()) / self._page_bytes()))
+        self.page.layout.display = None if self.page.max > 1 else "none"
+        if text != before:
+            unchanged = bisect_left(range(len(text)), True, key=lambda end: text[: end + 1] != before[: end + 1])
+            self.page.value = 1 + len(text[:unchanged].encode()) // self._page_bytes()
+
     def _render(self) -> str:
         text = self.text.value
         refuse_if_long(text)
-        encoded = {name: tokens.encode(text, name) for name, box in self.vocabularies.items() if box.value}
+        encoded = {name: tokens.encode(text, name) for name in self._shown()}
         if not encoded:
             raise InputError("Tick at least one vocabulary.")
         most = max(1, *map(len, encoded.values()))
         columns = "".join(self._column(name, ids, most) for name, ids in encoded.items())
         billed = len(encoded["o200k_base"]) if "o200k_base" in encoded else tokens.count(text)
         dollars = billed * self._prices[self.model.value]
+        pages = f" Page {self.page.value} of {self.page.max} is drawn." if self.page.max > 1 else ""
         summary = (
             f"<p>{len(text):,} characters. {self.model.value} reads them as {billed:,} tokens of o200k_base: "
-            f"<b>${dollars / 1e6:.8f}</b> to send once, or <b>${dollars:,.2f}</b> to send a million times.</p>"
+            f"<b>${dollars / 1e6:.8f}</b> to send once, or <b>${dollars:,.2f}</b> to send a million times.{pages}</p>"
         )
         return summary + token_spans.hoverable(f'<div class="lc-columns">{columns}</div>')
 
     def _column(self, name: str, ids: list[int], most: int) -> str:
-        spans = [Span.of(piece) for piece in pieces(ids[:MAX_DRAWN], name)]
+        end = self.page.value * self._page_bytes()
+        spans = [Span.of(piece) for piece in pieces(excerpt(ids, name, end - self._page_bytes(), end), name)]
         return (
             f'<div class="lc-column"><b>{name}</b> <span class="lc-soft">{VOCABULARIES[name]}</span>'
             f'<div><span class="lc-figure">{len(ids):,}</span> tokens</div>'
             f'<div class="lc-bar" style="width:{len(ids) / most:.0%}"></div>'
-            f"{token_spans.draw(spans, name[0], self.blanks.value, self.below.value)}"
-            f"{token_spans.undrawn(MAX_DRAWN, len(ids))}</div>"
+            f"{token_spans.draw(spans, name[0], self.blanks.value, self.below.value)}</div>"
         )

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from helpers.markup import escape
 from helpers.tokens.pieces import Piece
 
-MAX_DRAWN = 300  # tokens; the rest are counted but not drawn
 COLOURS = 5
 _VISIBLE_BLANKS = str.maketrans({" ": "·", "\n": "↵\n", "\t": "→\t", "\r": "␍", "\u00a0": "⍽", "\u3000": "□"})
 
@@ -52,10 +51,6 @@ def draw(spans: list[Span], key: str, blanks: bool, below: str = "ids") -> str:
         coloured.append(f'<span class="{look}" {link} title="{escape(span.caption())}">{text}{badge}</span>')
         listed.append(f"<span {link}>{span.ids if below == 'ids' else f'[{span.spelling}]'}</span>")
     return f'<div class="lc-tokens">{"".join(coloured)}</div><div class="lc-ids">{" ".join(listed)}</div>'
-
-
-def undrawn(drawn: int, total: int) -> str:
-    return f'<p class="lc-soft">The first {drawn:,} of {total:,} tokens are drawn.</p>' if total > drawn else ""
 
 
 def hoverable(body: str) -> str:

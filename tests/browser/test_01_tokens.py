@@ -39,6 +39,11 @@ def test_token_explorer(lab, expect):
     panel.get_by_label("Text", exact=True).fill("<img/src=x>$a$")
     expect(panel.locator(".lc-tokens").first).to_have_text("<img/src=x>$a$")
 
+    panel.get_by_label("Text", exact=True).fill("first " + "word " * 80 + "last")
+    expect(panel).to_contain_text("Page 1 of 2")
+    panel.get_by_role("slider").press("ArrowRight")
+    expect(panel.locator(".lc-tokens").first).to_contain_text("last")
+
 
 def test_a_ten_megabyte_paste_gets_a_message_and_the_widget_lives_on(lab, expect):
     page = lab.run("from helpers.widgets.token_explorer import TokenExplorer\nTokenExplorer()")

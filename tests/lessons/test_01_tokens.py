@@ -64,7 +64,7 @@ def test_most_of_a_short_prompt_is_framing(lesson):
 
 
 def test_only_the_models_own_tokenizer_matches_usage(lesson):
-    openai, own, for_gpt, counted, reported = map(int, re.findall(r": +(\d+)", lesson.output("own-vocabulary")))
+    openai, for_gpt, own, counted, reported = map(int, re.findall(r": +(\d+)", lesson.output("own-vocabulary")))
     assert (openai, own) == (2, 9)
     assert counted == reported != for_gpt
     assert "an estimate" in lesson.output("unknown-model")
