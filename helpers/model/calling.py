@@ -6,33 +6,40 @@ To the events of `generation` it adds `{"call": {"name": name, "arguments": text
 import json
 import math
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 
 from helpers.errors import CourseError
-from helpers.model import catalog, generation, grammars, schemas, template, tokenizer, tool_rules
+from helpers.model import catalog, generation, grammars, rounds, schemas, template, tokenizer, tool_rules
 from helpers.model.catalog import ChatModel
 from helpers.model.rules import Json
 
 # The model opens a call with "<" and a refusal with a word. It leans towards calling, so the bar is high.
 CALL_THRESHOLD = 0.97
+# After results it is never that sure. There it is enough that it leans towards a call that it has not made yet.
+NEXT_CALL_THRESHOLD = 0.5
 _CALL_OPENING = re.compile(r'\{"name": "([\w-]+)", "arguments": ')
 
 
-def replies(model: ChatModel, prompt: list[int], room: int, request: Json) -> Iterator[Json]:
+def replies(model: ChatModel, room: int, request: Json) -> Iterator[Json]:
     for index in range(request.get("n", 1)):
-        if request.get("tools") and request.get("tool_choice") != "none":
-            called = yield from _calls(model, generation.engine_job(prompt, room, request, index), request)
-            if called:
-                continue
-        yield from _words(model, room, request, index)
+        may_call = request.get("tools") and request.get("tool_choice") != "none"
+        yield from (may_call and _calls(model, room, request, index)) or _words(model, room, request, index)
+
+
+def _job(prompt: list[int], room: int, request: Json, index: int) -> Json:
+    # Retelling calls and results can make a prompt a little longer than the one that was counted.
+    left = catalog.CONTEXT_WINDOW - len(prompt)
+    if left < 1:
+        raise CourseError("The tools' results fill the model's context window. Return less, or trim the history.")
+    return generation.engine_job(prompt, min(room, left), request, index)
 
 
 def _words(model: ChatModel, room: int, request: Json, index: int) -> Iterator[Json]:
     """A reply with no calls. The tools are left out, or the model would only say that none of them fits."""
     response_format = request.get("response_format")
-    prompt = template.prompt_tokens(request["messages"], response_format=response_format)
-    job = generation.engine_job(prompt, min(room, catalog.CONTEXT_WINDOW - len(prompt)), request, index)
+    prompt = template.prompt_tokens(rounds.for_answering(request["messages"]), response_format=response_format)
+    job = _job(prompt, room, request, index)
     if response_format:
         job["grammar"] = grammars.for_format(response_format)
     text = ""
@@ -54,34 +61,56 @@ def _verify(text: str, schema: Json) -> None:
         raise CourseError(f"The built-in model could not be held to this schema, so simplify it. {broken[0]}")
 
 
-def _calls(model: ChatModel, job: Json, request: Json) -> Generator[Json, None, bool]:
-    """Yield the calls that the model makes and the end of the reply. Returns False if it makes none."""
+def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]:
+    """The events of a reply that holds calls, or none if the model would rather answer."""
     choice = request.get("tool_choice", "auto")
     mode = choice if isinstance(choice, str) else choice.get("allowed_tools", {}).get("mode", "named")
     offered = {tool["function"]["name"]: tool["function"] for tool in request["tools"]}
     allowed = [offered[name] for name in tool_rules.chosen_names(choice) or offered]
-    single = mode == "named" or request.get("parallel_tool_calls") is False
-    grammar = grammars.for_calls(allowed, 1 if single else grammars.MAX_CALLS, may_be_empty=mode == "auto")
-    text = ""
-    with closing(generation.stream(model, job | {"grammar": grammar, "stop": [], "n_probs": 5})) as results:
-        for result in results:
-            if mode == "auto" and not text and call_probability(result) < CALL_THRESHOLD:
-                return False
-            text += result["content"]
-    finish = generation.finish(result)
-    calls = read_calls(text)
-    cut_off = finish["finish_reason"] == "length"
-    if not cut_off and not calls and mode == "auto":
-        return False
+    at_most = 1 if mode == "named" or request.get("parallel_tool_calls") is False else grammars.MAX_CALLS
+    made = rounds.calls_so_far(request["messages"]) if mode == "auto" else []
+    threshold = 0 if mode != "auto" else NEXT_CALL_THRESHOLD if made else CALL_THRESHOLD
+
+    job = _job(template.prompt_tokens(rounds.for_calling(request["messages"]), request["tools"]), room, request, index)
+    grammar = grammars.for_calls(allowed, min(len(made) + at_most, grammars.MAX_CALLS), may_be_empty=mode == "auto")
+    text, finish = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, threshold)
+    if not finish:
+        return []
+    calls = [call for call in read_calls(text) if not _repeats(call, made, offered[call["name"]])][:at_most]
+    if finish["finish_reason"] == "length":
+        return [*({"call": call} for call in calls), finish] if calls or not made else []
+    if not text.endswith(grammars.CALLS_CLOSE):
+        raise CourseError("The built-in model could not be held to these tools' schemas, so simplify them.")
     for call in calls:
-        if not cut_off:
-            function = offered[call["name"]]
-            promised = function.get("parameters") if function.get("strict") else None
-            _verify(call["arguments"], promised or grammars.ANY_OBJECT)
-        yield {"call": call}
-    # OpenAI reports "stop" for a call that was forced by name.
-    yield finish if cut_off or mode == "named" else finish | {"finish_reason": "tool_calls"}
-    return True
+        function = offered[call["name"]]
+        _verify(call["arguments"], (function.get("strict") and function.get("parameters")) or grammars.ANY_OBJECT)
+    reason = "stop" if mode == "named" else "tool_calls"  # as OpenAI reports them
+    return [*({"call": call} for call in calls), finish | {"finish_reason": reason}] if calls else []
+
+
+def _written(model: ChatModel, job: Json, threshold: float) -> tuple[str, Json | None]:
+    """The text of the calls and how it ended. It stops at the first token if a call is less likely than `threshold`."""
+    text = ""
+    with closing(generation.stream(model, job)) as results:
+        for result in results:
+            if not text and call_probability(result) < threshold:
+                return "", None
+            text += result["content"]
+    return text, generation.finish(result)
+
+
+def _repeats(call: Json, made: list[Json], function: Json) -> bool:
+    """Whether `call` differs from an earlier one in nothing but case and optional arguments."""
+    required = (function.get("parameters") or {}).get("required")
+
+    def gist(arguments: str) -> str:
+        try:
+            values = json.loads(arguments or "{}")
+            return json.dumps([values[name] for name in required] if required else values, sort_keys=True).lower()
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return arguments
+
+    return any(one["name"] == call["name"] and gist(one["arguments"]) == gist(call["arguments"]) for one in made)
 
 
 def call_probability(first_result: Json) -> float:

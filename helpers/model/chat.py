@@ -25,7 +25,7 @@ def create(body: Json) -> Json | Iterator[Json]:
         "chat",
         model,
         _keeping_order(request),
-        produce=lambda: calling.replies(model, prompt, room, request),
+        produce=lambda: calling.replies(model, room, request),
         repeatable=request.get("temperature") == 0 or "seed" in request,
     )
     if body.get("stream"):

@@ -6,7 +6,7 @@ import inspect
 import json
 import math
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Any
@@ -157,6 +157,6 @@ def _as_text(value: Any) -> str:
 def _jsonable(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
-    if inspect.isgenerator(value):  # it may never end
-        raise InputError("The tool returned a generator. It must return a list.")
+    if isinstance(value, Iterator):  # it may never end
+        raise InputError("The tool returned an iterator. It must return a list.")
     return pydantic_core.to_jsonable_python(value, fallback=str)

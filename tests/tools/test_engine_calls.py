@@ -1,0 +1,212 @@
+"""Tools and schemas on the real engine. The 135M model chooses badly, so these test form and not sense."""
+
+import json
+from typing import Literal
+
+import jsonschema
+import openai
+import pydantic
+import pytest
+
+import helpers
+from helpers import tokens, tools
+from helpers.errors import CourseError
+from helpers.model import calling, engine, grammars
+
+
+def paint(colour: Literal["red", "蓝色"]):
+    """Paint the wall."""
+
+
+def ring():
+    """Ring the bell."""
+
+
+class Pet(pydantic.BaseModel):
+    kind: Literal["cat", "dog"]
+    tame: bool
+
+
+TOOLS = [tools.describe(paint, strict=True), tools.describe(ring)]
+QUESTION = [{"role": "user", "content": "Paint the wall red. Use JSON."}]
+PAINT, RING = ({"type": "function", "function": {"name": name}} for name in ("paint", "ring"))
+
+
+def ask(client, messages=QUESTION, **options):
+    request = {"model": helpers.MODEL, "messages": messages, "temperature": 0, "max_completion_tokens": 80}
+    return client.chat.completions.create(**request | options)
+
+
+def following(field, strict=True):
+    schema = {"type": "object", "properties": {"value": field}, "required": ["value"], "additionalProperties": False}
+    return {"type": "json_schema", "json_schema": {"name": "x", "schema": schema, "strict": strict}}
+
+
+@pytest.fixture
+def prompts(monkeypatch):
+    """The text of each prompt that the engine is given."""
+    seen, complete = [], engine.complete
+
+    def watching(model, job):
+        seen.append(b"".join(map(calling.tokenizer.token_bytes, job["prompt"])).decode())
+        return complete(model, job)
+
+    monkeypatch.setattr(engine, "complete", watching)
+    return seen
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Make the small model call under "auto", and write the list of calls that the test gives."""
+
+    def write(*calls):
+        text = f"<tool_call>{json.dumps([{'name': name, 'arguments': one} for name, one in calls])}</tool_call>"
+        monkeypatch.setattr(grammars, "for_calls", lambda *_, **__: f"%llguidance {{}}\nstart: {json.dumps(text)}")
+
+    monkeypatch.setattr(calling, "CALL_THRESHOLD", 0)
+    monkeypatch.setattr(calling, "NEXT_CALL_THRESHOLD", 0)
+    return write
+
+
+def test_the_model_reads_the_tools_and_they_are_counted_exactly(live, prompts):
+    response = ask(live, tools=TOOLS, tool_choice=PAINT)
+    assert "Ring the bell." in prompts[0]
+    assert response.usage.prompt_tokens == tokens.count_messages(QUESTION, helpers.MODEL, TOOLS)
+
+
+@pytest.mark.parametrize(
+    ("choice", "names", "reason"),
+    [
+        (PAINT, {"paint"}, "stop"),
+        (RING, {"ring"}, "stop"),
+        ("required", {"paint", "ring"}, "tool_calls"),
+        ({"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": [RING]}}, {"ring"}, "tool_calls"),
+    ],
+)
+def test_a_forced_call_is_made_and_fits_its_schema(live, choice, names, reason):
+    [reply] = ask(live, tools=TOOLS, tool_choice=choice, parallel_tool_calls=False).choices
+    [call] = reply.message.tool_calls
+    assert (reply.finish_reason, reply.message.content) == (reason, None)
+    assert call.function.name in names
+    assert not tools.run_call(call, {"paint": paint, "ring": ring}, TOOLS).failed
+
+
+def test_under_none_the_model_never_sees_the_tools(live, prompts):
+    message = ask(live, tools=TOOLS, tool_choice="none", max_completion_tokens=12).choices[0].message
+    assert message.content == ask(live, max_completion_tokens=12).choices[0].message.content
+    assert message.tool_calls is None
+    assert prompts[0] == prompts[1]
+
+
+def test_a_model_that_is_unsure_answers_without_the_tools(live, prompts):
+    message = ask(live, [{"role": "user", "content": "Hello"}], tools=TOOLS, max_completion_tokens=8).choices[0].message
+    assert (bool(message.content), message.tool_calls) == (True, None)
+    assert ["<tools>" in prompt for prompt in prompts] == [True, False]
+
+
+def test_an_empty_list_of_calls_means_an_answer(live, eager):
+    eager()
+    assert ask(live, tools=TOOLS, max_completion_tokens=20).choices[0].message.content
+
+
+def test_parallel_calls_stream_as_they_arrive_whole(live, eager):
+    eager(("paint", {"colour": "red"}), ("ring", {}))
+    whole = ask(live, tools=TOOLS).choices[0].message.tool_calls
+    chunks = list(ask(live, tools=TOOLS, stream=True, stream_options={"include_usage": True}))
+    assert [call["function"] for call in tools.collect_calls(chunks)] == [call.function.model_dump() for call in whole]
+    assert len({call.id for call in whole}) == 2
+    assert (chunks[-2].choices[0].finish_reason, chunks[-1].choices) == ("tool_calls", [])
+    with live.chat.completions.stream(
+        model=helpers.MODEL, messages=QUESTION, tools=TOOLS[:1], tool_choice=PAINT
+    ) as stream:
+        eager(("paint", {"colour": "red"}))
+        assert stream.get_final_completion().choices[0].message.tool_calls[0].function.parsed_arguments == {
+            "colour": "red"
+        }
+
+
+def test_later_rounds_make_only_new_calls_and_the_answer_sees_every_result(live, eager, prompts):
+    eager(("paint", {"colour": "red"}), ("ring", {}))
+    functions = {"paint": lambda colour: "wet paint", "ring": lambda: "ding"}
+    options = {"parallel_tool_calls": False, "temperature": 0, "max_completion_tokens": 60}
+    steps = list(tools.exchange(live, helpers.MODEL, QUESTION, TOOLS, functions, **options))
+    assert [step.name for step in steps if isinstance(step, tools.Result)] == ["paint", "ring"]
+    assert "wet paint" in prompts[-1] and "ding" in prompts[-1]
+    assert steps[-1].response.usage.prompt_tokens == tokens.count_messages(steps[-1].sent, helpers.MODEL, TOOLS)
+
+
+def test_a_call_that_is_cut_off_says_so(live):
+    [reply] = ask(live, tools=TOOLS, tool_choice=PAINT, max_completion_tokens=18).choices
+    assert reply.finish_reason == "length"
+    assert tools.run_call(reply.message.tool_calls[0], {"paint": paint}).failed
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"type": "string", "pattern": r"^\d{3}-\d{2}$"},
+        {"type": "string", "pattern": "zq", "maxLength": 4},
+        {"type": "integer", "multipleOf": 7, "minimum": 1, "maximum": 99},
+        {"type": "number", "minimum": 0.25, "maximum": 0.5, "multipleOf": 0.125},
+        {"type": "array", "items": {"enum": ["好", 1]}, "minItems": 2, "maxItems": 3},
+        {"type": "array", "items": {"type": "null"}, "maxItems": 10**9},
+    ],
+    ids=str,
+)
+def test_a_strict_reply_validates_unless_it_is_cut_off(live, field):
+    wanted = following(field)
+    choices = ask(live, response_format=wanted, temperature=1.2, seed=1, n=3, max_completion_tokens=40).choices
+    whole = [choice for choice in choices if choice.finish_reason != "length"]
+    assert whole
+    for choice in whole:
+        jsonschema.validate(json.loads(choice.message.content), wanted["json_schema"]["schema"])
+
+
+def test_the_model_is_shown_the_schema(live, prompts):
+    ask(live, response_format=following({"type": "boolean", "description": "Whether it rains"}))
+    assert "Whether it rains" in prompts[0]
+
+
+def test_a_reply_that_escaped_its_grammar_is_never_passed_on(live, monkeypatch):
+    monkeypatch.setattr(grammars, "for_format", lambda _: '%llguidance {}\nstart: "{}"')
+    with pytest.raises(CourseError, match="'value' is a required property"):
+        ask(live, response_format=following({"type": "boolean"}))
+
+
+@pytest.mark.parametrize(
+    "wanted", [{"type": "json_object"}, following({"type": "array", "minItems": 10**9}, strict=False)]
+)
+def test_json_mode_and_an_unenforceable_loose_schema_still_give_json(live, wanted):
+    assert ask(live, response_format=wanted, max_completion_tokens=4).choices[0].message.content.startswith("{")
+
+
+def test_parse_gives_an_object_or_says_that_it_was_cut_off(live):
+    request = {"model": helpers.MODEL, "messages": QUESTION, "response_format": Pet, "temperature": 0}
+    reply = live.chat.completions.parse(**request).choices[0].message
+    assert isinstance(reply.parsed, Pet)
+    with pytest.raises(openai.LengthFinishReasonError):
+        live.chat.completions.parse(**request | {"messages": [*QUESTION, reply, *QUESTION]}, max_completion_tokens=3)
+
+
+def test_responses_follows_text_format(live):
+    assert isinstance(live.responses.parse(model=helpers.MODEL, input="A cat", text_format=Pet).output_parsed, Pet)
+
+
+def test_responses_calls_a_function_and_takes_its_output(live, prompts):
+    request = {
+        "model": helpers.MODEL,
+        "tools": [{"type": "function"} | tool["function"] for tool in TOOLS],
+        "temperature": 0,
+    }
+    with live.responses.stream(**request, input=QUESTION, tool_choice={"type": "function", "name": "paint"}) as stream:
+        fragments = [event.delta for event in stream if event.type == "response.function_call_arguments.delta"]
+        [call] = stream.get_final_response().output
+    assert (call.name, call.arguments, call.status) == ("paint", "".join(fragments), "completed")
+
+    items = [*QUESTION, call, {"type": "function_call_output", "call_id": call.call_id, "output": "wet paint"}]
+    answer = live.responses.create(**request, input=items, instructions="Be brief.", max_output_tokens=16)
+    assert answer.output_text
+    assert "wet paint" in prompts[-1] and "Be brief." in prompts[-1]
+    assert helpers.origin(answer) == "local"
+    with live.responses.stream(**request, input=[*items, *answer.output, *QUESTION], max_output_tokens=16) as stream:
+        assert "".join(event.delta for event in stream if event.type == "response.output_text.delta")
