@@ -18,7 +18,9 @@ def create(body: Json) -> Json | Iterator[Json]:
     except Refusal as refusal:
         raise _in_these_terms(refusal) from None
     assert not isinstance(chunks, dict)
-    events = (copy.deepcopy(event) | {"sequence_number": n} for n, event in enumerate(_events(body, chunks)))
+    events: Iterator[Json] = (
+        copy.deepcopy(event) | {"sequence_number": n} for n, event in enumerate(_events(body, chunks))
+    )
     return events if body.get("stream") else deque(events, maxlen=1)[0]["response"]
 
 

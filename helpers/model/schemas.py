@@ -23,6 +23,8 @@ MAX_PROPERTIES = 5_000
 MAX_ENUM_VALUES = 1_000
 MAX_CHARACTERS = 120_000
 MAX_JSON_DEPTH = 64
+# How deep following every different `$ref` once could lead. A few thousand overflow the grammar compiler's stack.
+MAX_REFERENCE_DEPTH = 400
 VALIDATION_SECONDS = 2
 
 _MAPS_OF_SCHEMAS = ("properties", "$defs", "definitions", "patternProperties", "dependentSchemas")
@@ -101,7 +103,7 @@ def problems(schema: Any) -> list[Problem]:
 def _problems_in_json(schema_text: str) -> list[Problem]:
     schema = json.loads(schema_text)
     try:
-        jsonschema.Draft202012Validator.check_schema(schema, format_checker=None)
+        jsonschema.Draft202012Validator.check_schema(schema, format_checker=jsonschema.FormatChecker(formats=()))
     except jsonschema.SchemaError as error:
         return [Problem(tuple(error.absolute_path), f"this is not valid JSON Schema: {error.message:.200}.")]
     nodes = dict(walk(schema))
@@ -110,6 +112,9 @@ def _problems_in_json(schema_text: str) -> list[Problem]:
     for keyword, limit in (("properties", MAX_PROPERTIES), ("enum", MAX_ENUM_VALUES)):
         if (total := sum(len(node.get(keyword, ())) for node in nodes.values())) > limit:
             found.append(Problem((), f"'{keyword}' has {total:,} entries in all, but may have at most {limit:,}."))
+    deepest = {node["$ref"]: len(path) for path in sorted(nodes, key=len) if "$ref" in (node := nodes[path])}
+    if sum(deepest.values()) > MAX_REFERENCE_DEPTH:
+        found.append(Problem((), f"'$ref' points to {len(deepest):,} definitions, which is too many. Use fewer."))
     return found or _endless(schema, targets)
 
 

@@ -40,7 +40,7 @@ def describe(function: Callable[..., Any], strict: bool = False) -> Json:
     return {"type": "function", "function": definition | ({"strict": True} if strict else {})}
 
 
-def _parameters(function: Callable[..., Any]) -> Json:
+def _parameters(function: Any) -> Json:
     name = function.__name__
     for parameter in inspect.signature(function).parameters.values():
         if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):

@@ -55,6 +55,7 @@ def test_strict_mode_accepts(schema):
     ("schema", "words"),
     [
         (nested(11), "too deeply"),
+        ({"$defs": {str(n): {"$ref": f"#/$defs/{n + 1}"} for n in range(300)} | {"300": TEXT}}, "too many"),
         (nested(5000), "too deeply"),
         (closed(a={"type": "array", "minItems": 3, "maxItems": 1}), "no value can fit"),
         (closed(a={"$ref": "other.json"}), "inside this schema"),
