@@ -81,3 +81,11 @@ def small_print(text: str) -> dict[str, Any]:
         "text/plain": text,
         "text/html": f'<div class="mathjax_ignore" style="{style}">{escape(text)}</div>',
     }
+
+
+def page(title: str, body: str, heading: bool = True) -> str:
+    """A whole HTML document that needs no network."""
+    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+    head += f"<title>{escape(title)}</title>{stylesheet('card', 'page')}"
+    shown = f"<h1>{escape(title)}</h1>{body}" if heading else body
+    return f'<!doctype html><html lang="en"><head>{head}</head><body>{scoped(shown)}</body></html>\n'

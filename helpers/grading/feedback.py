@@ -14,7 +14,7 @@ def box(status: str, heading: str, body: str) -> str:
 def card(result: Result, remark: str = "") -> Card:
     heading = _HEADINGS[result.status][1]
     advice = result.diagnosis
-    if result.status == NOT_STARTED:
+    if result.status == NOT_STARTED and not advice:
         advice = "Write your answer in the exercise's cell, run that cell, and then run this check again."
     evidence = {
         "Call": result.call,

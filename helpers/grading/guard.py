@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import psutil
 
-SECONDS = 10
+SECONDS: float = 10
 MAX_MEMORY_GROWTH = 1_000_000_000
 MAX_PRINTED = 2000  # characters
 _thread = threading.local()
@@ -74,7 +74,7 @@ def _watch(worker: threading.Thread) -> str:
         if not worker.is_alive():
             return ""
         if time.monotonic() > deadline:
-            return f"was still running after {SECONDS} seconds"
+            return f"was still running after {SECONDS:g} seconds"
         if process.memory_info().rss > memory_limit:
             return f"took more than {MAX_MEMORY_GROWTH // 10**9} GB of memory"
 

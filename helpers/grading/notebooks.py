@@ -10,6 +10,7 @@ from helpers.grading import course
 
 Notebook = dict[str, Any]
 METADATA_KEY = "llm_course"  # holds {"format": 1, "lesson": name, "edition": hash} in a copy
+ANSWER_TYPE = "application/vnd.llm-course.answer+json"  # of the output that stores a question's answer
 _TAG = "exercise:"
 
 

@@ -15,11 +15,10 @@ from IPython.display import display
 from helpers.errors import CourseError
 from helpers.grading import course, feedback, store
 from helpers.grading.items import Question
+from helpers.grading.notebooks import ANSWER_TYPE
 from helpers.grading.results import FAILED, PASSED
 from helpers.markup import prose, small_print
 from helpers.panel import Panel, View, button
-
-ANSWER_TYPE = "application/vnd.llm-course.answer+json"
 
 
 class Quiz(Panel):

@@ -5,6 +5,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from helpers.errors import CourseError
 from helpers.grading import course
 from helpers.grading.items import Exercise
 from helpers.markup import Card, prose, show
@@ -26,6 +27,8 @@ def hint(name: str) -> None:
 def solution(name: str) -> None:
     """Show the explained solution of an exercise, which opens with a click."""
     lesson, _ = course.find(name, Exercise)
+    if not course.solutions_path(lesson).exists():
+        raise CourseError("This copy of the course has no solutions. Try the hints, or ask your instructor.")
     answer = course.solutions(lesson)[name]
     code = highlight(answer.code, PythonLexer(), HtmlFormatter(noclasses=True, nowrap=True, style=JupyterStyle))
     explanation = "".join(f"<p>{prose(paragraph)}</p>" for paragraph in answer.explanation)

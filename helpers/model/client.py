@@ -7,12 +7,14 @@ from typing import Any
 import httpx2
 import openai
 
-from helpers import settings
+from helpers import content, settings
 from helpers.errors import CourseError
 from helpers.markup import shell
 from helpers.model import choice, engine, origins
 from helpers.model.hosted import HostedTransport
 from helpers.model.transport import BuiltInTransport
+
+_BUILT_IN_HOST = "built-in"
 
 
 def connect(model: str | None = None) -> openai.OpenAI:
@@ -21,7 +23,9 @@ def connect(model: str | None = None) -> openai.OpenAI:
     model = model or choice.chat_model()
     if choice.is_built_in(model):
         http_client = httpx2.Client(transport=BuiltInTransport())
-        return openai.OpenAI(api_key="not-needed", base_url="http://built-in/v1", http_client=http_client, timeout=None)
+        return openai.OpenAI(
+            api_key="not-needed", base_url=f"http://{_BUILT_IN_HOST}/v1", http_client=http_client, timeout=None
+        )
     key, address = settings.get("OPENAI_API_KEY"), settings.get("OPENAI_BASE_URL")
     if not key and not address:
         raise CourseError(
@@ -60,9 +64,11 @@ def _show_api_error(
     ipython: Any, kind: type, error: openai.APIError, traceback: TracebackType, tb_offset: int | None = None
 ) -> None:
     """Show the API's own words instead of a hundred lines from inside the SDK."""
-    text = error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
+    text = str(error.body.get("message", error.message)) if isinstance(error.body, dict) else error.message
     if isinstance(error, openai.APIConnectionError):
         text += " Check the network and OPENAI_BASE_URL, or remove COURSE_MODEL to use the built-in model."
+    elif error.request.url.host != _BUILT_IN_HOST and getattr(error, "status_code", None) in (400, 404, 500, 501):
+        text += f" If the server lacks a feature, `{content.command()} doctor` lists the sections that need it."
     details = ", ".join(str(part) for part in (getattr(error, "status_code", None), error.code) if part)
     lines = [f"{kind.__name__}{f' ({details})' if details else ''}: {text}"]
     error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]

@@ -1,7 +1,7 @@
 import json
 import threading
 
-from helpers.grading.quiz import ANSWER_TYPE
+from helpers.grading.notebooks import ANSWER_TYPE
 from tests.support.lab import command, run_cell
 from tests.support.server import serving
 

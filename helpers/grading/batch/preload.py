@@ -1,0 +1,18 @@
+"""Imported once by the process from which workers are forked, so that no submission pays for start-up."""
+
+import gc
+from importlib import import_module
+from pkgutil import iter_modules
+
+import tiktoken
+
+from helpers import vocabularies, widgets
+
+_LIBRARIES = ("matplotlib.pyplot", "pandas", "genai_prices.data", "openai.resources")
+_COURSE = ("helpers.model.client", "helpers.model.chat", "helpers.grading.batch.worker")
+
+for _name in (*_LIBRARIES, *_COURSE, *(module.name for module in iter_modules(widgets.__path__, "helpers.widgets."))):
+    import_module(_name)
+for _name in vocabularies.OPENAI:
+    tiktoken.get_encoding(_name)
+gc.freeze()  # or each worker's collector would touch, and so copy, all of it

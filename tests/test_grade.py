@@ -1,0 +1,179 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers.errors import InputError
+from helpers.grading import course, notebooks
+from helpers.grading.batch import reports, submissions
+from helpers.grading.items import Question
+
+RIGHT = course.solutions("01_tokens")["request_cost"].code
+WRONG = "def request_cost(a, b, c, d):\n    return a * c + b * d"
+USERS = course.solutions("01_tokens")["max_users"].code
+
+
+def notebook(*sources, outputs=()):
+    cells = [{"cell_type": "code", "source": source, "metadata": {}, "outputs": list(outputs)} for source in sources]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def grade(folder, files, *options, **variables):
+    (folder / "class.zip").write_bytes(zipped(files))
+    command = [sys.executable, "-m", "helpers.cli", "grade", "class.zip", "--out", "marks.csv", *options]
+    subprocess.run(command, cwd=folder, check=True, timeout=600, **variables)
+    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def answered(question, *choices):
+    return {"data": {notebooks.ANSWER_TYPE: {"format": 1, "question": question.name, "choices": choices}}}
+
+
+ACCIDENTS = {
+    "syntax": "def broken(:",
+    "loop": "while True:\n    try: pass\n    except: pass",
+    "input": "input()",
+    "exit": "import sys; sys.exit()",
+    "crash": "import os; os._exit(1)",
+    "memory": "pile = []\nwhile True: pile.append(bytearray(b'x') * 10**7)",
+    "magic": "%matplotlib inline\n!pip install nothing",
+    "looping answer": "def count_tokens(text, name):\n    while True: pass",
+    "crashing answer": "import os\ndef count_tokens(text, name):\n    os._exit(1)",
+}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    (folder / ".env").write_text("OPENAI_API_KEY=sk-from-the-file")
+    one, two, three, *_ = course.items("01_tokens", Question)
+    clicks = [answered(one, *one.right), answered(two, *two.wrong, *two.right), answered(three, *three.wrong)]
+    secrets = "import os, helpers\nassert 'sk-' not in str(os.environ) + helpers.settings.get('OPENAI_API_KEY')\n"
+    files = {f"{name}/work.ipynb": notebook(RIGHT, source, USERS) for name, source in ACCIDENTS.items()} | {
+        "王小明_123_assignsubmission_file/作业 (1).ipynb": notebooks.dumps(notebooks.solved("01_tokens")),
+        "untouched/01_tokens.ipynb": notebooks.dumps(notebooks.fresh_copy("01_tokens")),
+        "forger/a.ipynb": notebook(WRONG, "import helpers\nhelpers.check = print", outputs=[{"text": "Passed"}]),
+        "copier/a.ipynb": notebook(RIGHT, "def request_cost(*_): return '<think>'", "max_users = 0", USERS),
+        "=1+1/a.ipynb": "\ufeff" + notebook(WRONG, outputs=clicks),
+        "curious/a.ipynb": notebook(secrets + RIGHT),
+        "corrupt/a.ipynb": '{"cells": [',
+        "stranger/a.ipynb": notebook("print(1)"),
+    }
+    environment = os.environ | {"OPENAI_API_KEY": "sk-from-the-environment"}
+    return folder, grade(folder, files, "--seconds", "4", "--megabytes", "900", env=environment)
+
+
+def feedback(graded, student):
+    folder, rows = graded
+    return (folder / "marks-feedback" / rows[student]["feedback"]).read_text("utf-8")
+
+
+def test_a_solved_and_an_untouched_lesson(graded):
+    solved, untouched = graded[1]["王小明 (123)"], graded[1]["untouched"]
+    assert [solved[name] for name in ("lesson", "passed", "total", "error")] == ["01_tokens", "7", "7", ""]
+    assert (untouched["passed"], untouched["count_tokens"]) == ("0", "not started")
+
+
+@pytest.mark.parametrize("accident", ACCIDENTS)
+def test_an_accident_costs_only_its_own_cell(graded, accident):
+    row = graded[1][accident]
+    assert (row["request_cost"], row["max_users"], row["passed"]) == ("passed", "passed", "2")
+    assert row["count_tokens"] == ("failed" if "answer" in accident else "not started")
+
+
+def test_feedback_says_what_happened_and_keeps_markup_as_text(graded):
+    assert "still running after 4 seconds" in feedback(graded, "loop")
+    assert "SyntaxError" in feedback(graded, "syntax")
+    assert "&lt;think&gt;" in feedback(graded, "copier")
+
+
+def test_only_the_last_definition_counts_and_forgery_earns_nothing(graded):
+    rows = graded[1]
+    assert (rows["copier"]["request_cost"], rows["copier"]["max_users"]) == ("failed", "passed")
+    assert rows["forger"]["passed"] == "0"
+
+
+def test_a_submission_sees_no_key(graded):
+    assert graded[1]["curious"]["request_cost"] == "passed"
+
+
+def test_questions_are_marked_by_the_first_click_and_a_formula_stays_text(graded):
+    row = graded[1]["'=1+1"]
+    verdicts = [row[question.name] for question in course.items("01_tokens", Question)]
+    assert (verdicts[:4], row["questions_right"]) == (["right", "right later", "wrong", "not answered"], "1")
+
+
+def test_unreadable_files_get_a_row_and_the_summary_names_the_commonest_mistake(graded):
+    folder, rows = graded
+    assert "not a readable notebook" in rows["corrupt"]["error"]
+    assert "none of the exercises" in rows["stranger"]["error"]
+    assert "for a million tokens.</td><td>2<" in (folder / "marks-summary.html").read_text("utf-8")
+
+
+def test_private_exercises(tmp_path):
+    (tmp_path / "private").mkdir()
+    (tmp_path / "private" / "quiz.py").write_text(
+        "from helpers.grading import Call, exercise\n"
+        "double = exercise('double', 'Double', [])(lambda answer: Call(answer, 3).expect(6))"
+    )
+    files = {"ann.ipynb": notebook("double = lambda n: 2 * n"), "bo.ipynb": notebook("double = abs")}
+    rows = grade(tmp_path, files, "--exercises", "private")
+    assert [(row["lesson"], row["double"]) for row in rows.values()] == [("quiz", "passed"), ("quiz", "failed")]
+
+
+@pytest.mark.parametrize(
+    ("paths", "students"),
+    [
+        (["lee_LATE_1234_5678_01_tokens-2.ipynb", "wu_999_888_x.ipynb"], ["lee (1234)", "wu (999)"]),
+        (["Week 1_ab12_attempt_2027-01-02-10-00-00_my work.ipynb"], ["ab12"]),
+        (
+            ["all/Ана/week 1/x.IPYNB", "all/Ана/.ipynb_checkpoints/x.ipynb", "__MACOSX/._x.ipynb", "all/Bo/x.ipynb"],
+            ["Bo", "Ана"],
+        ),
+        (["01_tokens/01 Tokens - Ann.ipynb", "00_start_here/bo_00_start_here.ipynb.json"], ["bo", "Ann"]),
+        (["ann/01_tokens.ipynb", "ann/00_start_here.ipynb"], ["ann", "ann"]),
+    ],
+)
+def test_students_are_named_alike_from_a_folder_and_a_zip(tmp_path, paths, students):
+    (tmp_path / "a.zip").write_bytes(zipped(dict.fromkeys(paths, "{}")))
+    zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path / "a")
+    for source in ("a", "a.zip"):
+        assert [found.student for found in submissions.find(tmp_path / source)] == students
+
+
+def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_that_student(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({"ann.zip": zipped({"work/x.ipynb": "{}"}), "bo.zip": "broken"}))
+    ann, bo = submissions.find(tmp_path / "a.zip")
+    assert (ann.student, ann.read(), bo.student) == ("ann", b"{}", "bo")
+    with pytest.raises(InputError, match="damaged"):
+        bo.read()
+
+
+def test_names_in_another_encoding_are_refused_until_it_is_given(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({"NAME.ipynb": "{}"}).replace(b"NAME", "小明".encode("gbk")))
+    with pytest.raises(InputError, match="--zip-encoding"):
+        submissions.find(tmp_path / "a.zip")
+    assert submissions.find(tmp_path / "a.zip", "gbk")[0].student == "小明"
+
+
+@given(st.text("=+-@ \t\ra"))
+def test_no_cell_can_start_a_formula(text):
+    cell = reports._as_text(text)
+    assert cell.endswith(text)
+    assert not cell.lstrip().startswith(tuple("=+-@"))
