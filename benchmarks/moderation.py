@@ -69,7 +69,7 @@ def measure_held_out() -> None:
     report("English, rules and score", english["flagged"], english["harmful"])
     report("Chinese, rules alone", chinese["flagged"], chinese["harmful"])
     totals = {"messages": ("text", "size"), "flagged": ("flagged", "sum"), "right category": ("named", "sum")}
-    print(english.groupby(["category", "kind"]).agg(**totals), "\nWrong:")  # type: ignore[call-overload]
+    print(english.groupby(["category", "kind"]).agg(**totals), "\nWrong:")
     print(messages.loc[messages["flagged"] != messages["harmful"], ["category", "text"]].to_string(index=False))
 
 

@@ -1,6 +1,5 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import openai
@@ -9,6 +8,7 @@ import pytest
 import helpers
 from helpers.model import moderation_fit, moderation_rules, moderation_scores, spending
 from helpers.model.recordings import NotRecorded
+from tests.support.server import serving
 
 
 def result_for(client, text):
@@ -117,27 +117,18 @@ def test_the_weights_come_from_the_training_messages_and_hold_up_on_others(live)
 def hosted(monkeypatch):
     """A client on a server that answers every request with `server.status`."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.seen.append((self.path, json.loads(self.rfile.read(int(self.headers["content-length"])))))
-            verdict = {"id": "modr-1", "model": "theirs", "results": [{"flagged": False}]}
-            body = json.dumps(verdict if server.status == 200 else {"error": {"message": "no"}}).encode()
-            self.send_response(server.status)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+    server = SimpleNamespace(seen=[], status=200)
 
-        def log_message(self, *_):
-            pass
+    def reply(path, headers, body):
+        server.seen.append((path, json.loads(body)))
+        verdict = {"id": "modr-1", "model": "theirs", "results": [{"flagged": False}]}
+        content = verdict if server.status == 200 else {"error": {"message": "no"}}
+        return server.status, {"Content-Type": "application/json"}, json.dumps(content).encode()
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.status = [], 200
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+    with serving(reply) as address:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{address}/v1")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield helpers.connect("a-hosted-model").with_options(max_retries=0), server
-        server.shutdown()
 
 
 def test_a_servers_own_moderation_is_used_and_not_billed(hosted):
