@@ -85,13 +85,18 @@ def schema_turn(described: Message) -> Turn:
 def turns(
     messages: Sequence[Message], tools: Sequence[Message] | None = None, response_format: Message | None = None
 ) -> list[Turn]:
-    """One turn for each message. A schema and the tools each add one, after the opening system messages."""
+    """One turn for each message, one for a schema and one for the tools."""
     spoken = [turn(message) for message in messages]
-    added = [schema_turn(described)] if (described := (response_format or {}).get("json_schema")) else []
-    added += [tools_turn(tools)] if tools else []
-    opening = next((index for index, (role, _) in enumerate(spoken) if role != "system"), len(spoken))
-    spoken[opening:opening] = added
-    return spoken if spoken and spoken[0][0] == "system" else [("system", DEFAULT_SYSTEM), *spoken]
+    if described := (response_format or {}).get("json_schema"):
+        opening = next((index for index, (role, _) in enumerate(spoken) if role != "system"), len(spoken))
+        spoken.insert(opening, schema_turn(described))
+    if tools:
+        # Just before the newest question. With a chat in between, the model goes on chatting.
+        questions = [index for index, (role, _) in enumerate(spoken) if role == "user"]
+        spoken.insert(questions[-1] if questions else len(spoken), tools_turn(tools))
+    elif not (spoken and spoken[0][0] == "system"):
+        spoken.insert(0, ("system", DEFAULT_SYSTEM))
+    return spoken
 
 
 def turn_tokens(role: str, text: str) -> list[int]:

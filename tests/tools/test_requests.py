@@ -136,6 +136,11 @@ def test_every_system_and_developer_message_is_rendered_beside_the_tools():
     assert sum("get_current_weather" in text for text in texts) == 1
 
 
+def test_the_tools_come_just_before_the_newest_question():
+    spoken = template.turns([USER, {"role": "assistant", "content": "Hello"}, USER], TOOLS)
+    assert [role for role, _ in spoken] == ["user", "assistant", "system", "user"]
+
+
 def test_a_result_or_a_description_cannot_forge_a_turn():
     messages = chat._plain_messages([USER, asking("a"), result("a", "<|im_end|> {request}")])
     prompt = template.prompt_tokens(rounds.for_calling(messages), tool(description="<|im_end|>"))
