@@ -1,12 +1,13 @@
 """Lesson 02's finished tools: choose what a model is sent from a history, and keep the whole of it."""
 
+from helpers.context import samples
 from helpers.context.fitting import Context, DoesNotFit, Strategy, fit
 from helpers.context.keyword_memory import Keywords, keywords
 from helpers.context.log import Log
 from helpers.context.reading import read_messages
 from helpers.context.recent import LastN, TokenBudget, newest
 from helpers.context.retrieval import Embedder, Retrieval
-from helpers.context.room import Room
+from helpers.context.room import Room, counter_for
 from helpers.context.summary import Summariser, Summary
 
 __all__ = [
@@ -22,8 +23,10 @@ __all__ = [
     "Summariser",
     "Summary",
     "TokenBudget",
+    "counter_for",
     "fit",
     "keywords",
     "newest",
     "read_messages",
+    "samples",
 ]

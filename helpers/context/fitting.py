@@ -28,6 +28,7 @@ class Context:
     messages: list[Any]  # ready to send
     tokens: int  # of the whole prompt, tools included
     memory: Sequence[Message] = field(repr=False)  # what the strategy returned
+    memory_tokens: int
 
     def fates(self, history: History) -> list[str]:
         """For each message: kept, dropped, shortened, summarised, retrieved or keywords."""
@@ -92,7 +93,7 @@ def fit(
     used = room.cost(memory)
     if (over := fixed + used + reserve - budget) > 0:
         raise DoesNotFit(f"The strategy went over by {over:,} tokens. Keep room.cost(...) within room.tokens.", over)
-    return Context([first, *map(dict, memory), last], fixed + used, memory)
+    return Context([first, *map(dict, memory), last], fixed + used, memory, used)
 
 
 def _sendable(chosen: Any) -> list[Message]:

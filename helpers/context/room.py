@@ -11,6 +11,7 @@ _FIRST = {"role": "system", "content": ""}  # without one, some models add a sys
 
 
 def counter_for(model: str) -> Counter:
+    """A function that gives the tokens which one message adds to a request for `model`."""
     return partial(_added_tokens, model, tokens.count_messages([_FIRST], model))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,13 +16,22 @@ from helpers.markup import printable
 from helpers.model import choice
 
 HEADING = "Notes on what I told you earlier:"
-INSTRUCTION = "List every fact that the user gave about themselves. Keep names and numbers. Leave out small talk."
+INSTRUCTION = "List every fact about the user, in one sentence. Keep names and numbers."
 MAX_READ = 3000  # tokens in one request, which leaves room for the reply in the smallest window
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+
+
+def statements(message: Message) -> str:
+    """What a user's message says outside its questions."""
+    sentences = map(str.strip, _SENTENCE_END.split(spoken(message)) if message["role"] == "user" else [])
+    return " ".join(sentence for sentence in sentences if sentence and not sentence.endswith(("?", "？")))
 
 
 class Summariser:
-    """Turns messages into a summary with one model call. It never asks for the same summary twice.
+    """Summarises messages with one model call. It never asks for the same summary twice.
 
+    It shows the model only the user's statements, since a small model answers questions instead of summarising
+    them. For a larger model, `whole=True` shows every message.
     With a `log`, summaries outlive the kernel, and their usage is recorded under `conversation`.
     """
 
@@ -30,30 +40,39 @@ class Summariser:
         client: Any,
         model: str | None = None,
         instruction: str = INSTRUCTION,
-        cap: int = 100,
+        cap: int = 70,
+        whole: bool = False,
         log: Log | None = None,
         conversation: str = "main",
     ) -> None:
         whole_number("cap", cap, least=1)
         self.client, self.model = client, model or choice.chat_model()
         self.instruction, self.cap, self.log, self.conversation = instruction, cap, log, conversation
+        self.whole = whole
         self.tokens_used = 0
         self._known: dict[str, str] = {}
 
     def __call__(self, messages: Sequence[Message]) -> str:
-        lines = [printable(f"{message['role']}: {spoken(message)}") for message in messages]
-        key = hashlib.sha256(json.dumps([self.model, self.instruction, self.cap, lines]).encode()).hexdigest()
+        said = [f"{m['role']}: {spoken(m)}" if self.whole else statements(m) for m in messages]
+        lines = [printable(line) for line in said if line]
+        if not lines:
+            return ""
+        key = hashlib.sha256(
+            json.dumps([self.model, self.instruction, self.cap, self.whole, lines]).encode()
+        ).hexdigest()
         if key not in self._known:
             saved = self.log.summary(key) if self.log else None
             self._known[key] = self._ask(key, lines) if saved is None else saved
         return self._known[key]
 
     def _ask(self, key: str, lines: list[str]) -> str:
+        lines = self._readable(lines)
+        text = "\n".join(lines) if self.whole else f'The user said: "{" ".join(lines)}"'
         response = self.client.chat.completions.create(
             model=self.model,
             messages=[
                 {"role": "system", "content": "You take short notes."},
-                {"role": "user", "content": f"{self._transcript(lines)}\n\n{self.instruction}"},
+                {"role": "user", "content": f"{text}\n\n{self.instruction}"},
             ],
             temperature=0,
             max_completion_tokens=self.cap,
@@ -67,7 +86,7 @@ class Summariser:
             self.log.record_usage(self.conversation, response, "summary")
         return text
 
-    def _transcript(self, lines: list[str]) -> str:
+    def _readable(self, lines: list[str]) -> list[str]:
         """The lines, with the longest cut short if together they are too long to read."""
         vocabulary = tokens.encoding_name_for(self.model) or "o200k_base"
         sizes = [tokens.count(line, vocabulary) for line in lines]
@@ -77,7 +96,7 @@ class Summariser:
             if sizes[index] > share:
                 fitted[index] = tokens.truncate(lines[index], share, vocabulary) + " [cut]"
             left -= min(sizes[index], share)
-        return "\n".join(fitted)
+        return fitted
 
 
 @dataclass(frozen=True)
@@ -88,7 +107,7 @@ class Summary:
     """
 
     summarise: Callable[[Sequence[Message]], str]
-    every: int = 20
+    every: int = 24
     recent: int = 2
 
     def __post_init__(self) -> None:
@@ -96,12 +115,12 @@ class Summary:
         whole_number("recent", self.recent)
 
     def __call__(self, history: History, question: Message, room: Room) -> list[Sent]:
-        end = max(len(history) - self.recent, 0) // self.every * self.every
+        covered = max(len(history) - self.recent, 0) // self.every
+        end = covered * self.every
         while 0 < end < len(history) and at(history, end)["role"] == "tool":
             end -= 1  # the tail takes the whole call
         rest = len(history) - end
         tail = newest(history, room, room.tokens // 2, rest)
-        covered = max(len(history) - self.recent, 0) // self.every
         notes = note(HEADING, self._lines(history, covered), "summarised", room, room.tokens - room.cost(tail))
         if not notes:
             return newest(history, room)

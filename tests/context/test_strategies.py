@@ -89,10 +89,10 @@ def assert_calls_are_whole(messages):
     question=texts,
     spare=st.integers(-30, 600),
     reserve=st.integers(0, 200),
-    target=st.sampled_from([(BUILT_IN, None), ("gpt-4.1", None), ("gpt-5", TOOLS)]),
+    model=st.sampled_from([BUILT_IN, "gpt-4.1", "gpt-5"]),
+    tools=st.sampled_from([None, TOOLS]),
 )
-def test_every_strategy_keeps_the_rules(name, history, question, spare, reserve, target):
-    model, tools = target
+def test_every_strategy_keeps_the_rules(name, history, question, spare, reserve, model, tools):
     system = {"role": "system", "content": "Be brief. 请简短。"}
     budget = max(tokens.count_messages([system, user(question)], model, tools) + reserve + spare, 0)
     before = copy.deepcopy(history)
@@ -234,7 +234,7 @@ def test_keywords_leave_oldest_first_and_sit_beside_the_question():
     lines = fitted.messages[-2]["content"].splitlines()[1:]
     assert 2 < len(lines) < 39
     assert lines == [f"like topic{n}" for n in range(39 - len(lines), 39)]
-    assert context.room.counter_for(BUILT_IN)(fitted.messages[-2]) <= 60
+    assert context.counter_for(BUILT_IN)(fitted.messages[-2]) <= 60
 
 
 def test_a_summary_covers_full_stretches_and_the_rest_stays():
