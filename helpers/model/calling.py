@@ -76,7 +76,10 @@ def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]
     text, finish = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, threshold)
     if not finish:
         return []
-    calls = [call for call in read_calls(text) if not _repeats(call, made, offered[call["name"]])][:at_most]
+    calls: list[Json] = []
+    for call in read_calls(text):
+        if len(calls) < at_most and not (made and _repeats(call, made + calls, offered[call["name"]])):
+            calls.append(call)
     if finish["finish_reason"] == "length":
         return [*({"call": call} for call in calls), finish] if calls or not made else []
     if not text.endswith(grammars.CALLS_CLOSE):
@@ -123,11 +126,11 @@ def call_probability(first_result: Json) -> float:
 def read_calls(text: str) -> list[Json]:
     """The calls in what the model wrote. If it was cut off, the last one's arguments are left unfinished."""
     calls, position = [], len(grammars.CALLS_OPEN)
-    while opening := _CALL_OPENING.match(text, position):
+    while opening := _CALL_OPENING.search(text, position):
         try:
             end = json.JSONDecoder().raw_decode(text, opening.end())[1]
         except (ValueError, RecursionError):
             end = len(text)
         calls.append({"name": opening[1], "arguments": text[opening.end() : end]})
-        position = end + len("}, ")
+        position = end
     return calls

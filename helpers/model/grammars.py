@@ -83,6 +83,8 @@ def for_format(response_format: Json) -> str:
 def for_calls(functions: list[Json], at_most: int, may_be_empty: bool) -> str:
     """`<tool_call>[{"name": ..., "arguments": {...}}, ...]</tool_call>`, as the model was trained to write it."""
     more = f' (", " call){{0,{at_most - 1}}}' if at_most > 1 else ""
+    # With no choice left, the engine would write "}}" as one token, after which the model never adds a call.
+    closing = '" "? "}"' if at_most > 1 else '"}"'
     lines = [
         f"start: {json.dumps(CALLS_OPEN)} calls{'?' * may_be_empty} {json.dumps(CALLS_CLOSE)}",
         f"calls: call{more}",
@@ -91,5 +93,5 @@ def for_calls(functions: list[Json], at_most: int, may_be_empty: bool) -> str:
     for index, function in enumerate(functions):
         opening = json.dumps(f'{{"name": "{function["name"]}", "arguments": ')
         schema = _enforced(function.get("parameters") or NO_ARGUMENTS, bool(function.get("strict")))
-        lines += [f'call_{index}: {opening} arguments_{index} "}}"', f"arguments_{index}: {_json(schema)}"]
+        lines += [f"call_{index}: {opening} arguments_{index} {closing}", f"arguments_{index}: {_json(schema)}"]
     return _HEADER + "\n".join(lines)

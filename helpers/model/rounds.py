@@ -47,7 +47,7 @@ def _retold(step: _Step, wording: str) -> Json:
     return step.message | {"content": wording.format(request=template.text_of(step.message), notes=notes)}
 
 
-_TO_ANSWER = "{notes}\n\nUse these results to reply in plain words to: {request}"
+_TO_ANSWER = "{request}\n\nYour tools have run:\n{notes}\n\nTell me the outcome in plain words. Use only these results."
 _TO_CALL = (
     "{request}\n\nThese calls were already made, so do not repeat them:\n{notes}\n\nWhat is the next call, if any?"
 )

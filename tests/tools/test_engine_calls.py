@@ -135,6 +135,15 @@ def test_later_rounds_make_only_new_calls_and_the_answer_sees_every_result(live,
     assert steps[-1].response.usage.prompt_tokens == tokens.count_messages(steps[-1].sent, helpers.MODEL, TOOLS)
 
 
+def test_only_the_first_round_may_make_the_same_call_twice(live, eager):
+    eager(("ring", {}), ("ring", {}))
+    reply = ask(live, tools=TOOLS).choices[0].message
+    results = [tools.run_call(call, {"ring": ring}).message for call in reply.tool_calls]
+    eager(("paint", {"colour": "red"}), ("paint", {"colour": "red"}))
+    later = ask(live, [*QUESTION, reply, *results], tools=TOOLS).choices[0].message
+    assert (len(reply.tool_calls), len(later.tool_calls)) == (2, 1)
+
+
 def test_a_call_that_is_cut_off_says_so(live):
     [reply] = ask(live, tools=TOOLS, tool_choice=PAINT, max_completion_tokens=18).choices
     assert reply.finish_reason == "length"
