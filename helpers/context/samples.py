@@ -20,5 +20,5 @@ def long_chat() -> list[Message]:
 
 
 def planted_facts() -> dict[str, str]:
-    """A question about each of twelve facts in `long_chat`, with the word that a right answer holds."""
+    """Questions on twelve facts in `long_chat`, each with the word (or its start) that a right answer holds."""
     return dict(json.loads((_FOLDER / "long_facts.json").read_bytes()))

@@ -27,6 +27,14 @@ def statements(message: Message) -> str:
     return " ".join(sentence for sentence in sentences if sentence and not sentence.endswith(("?", "？")))
 
 
+def _finished_part(text: str) -> str:
+    """Up to the last full sentence, or else clause, since half of one can say the opposite of the whole."""
+    for marks in (("\n", ". ", "。"), (", ", "; ", "，")):
+        if (end := max(map(text.rfind, marks))) > 0:
+            return text[: end + 1].rstrip("\n,;，")
+    return text
+
+
 class Summariser:
     """Summarises messages with one model call. It never asks for the same summary twice.
 
@@ -78,8 +86,8 @@ class Summariser:
             max_completion_tokens=self.cap,
         )
         text = (response.choices[0].message.content or "").strip()
-        if response.choices[0].finish_reason == "length":  # half a sentence can say the opposite of the whole
-            text = text[: max(map(text.rfind, ("\n", ". ", "。"))) + 1].strip() or text
+        if response.choices[0].finish_reason == "length":
+            text = _finished_part(text)
         self.tokens_used += response.usage.total_tokens if response.usage else 0
         if self.log:
             self.log.save_summary(key, text)
