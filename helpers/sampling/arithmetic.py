@@ -41,7 +41,9 @@ def apply_penalties(logits: ArrayLike, counts: ArrayLike, frequency_penalty: flo
     scores, uses = _logits(logits), _row(counts, "counts")
     if uses.shape != scores.shape or uses.min() < 0:
         raise InputError(f"`counts` needs one number for each of the {len(scores):,} logits, and none below 0.")
-    return scores - frequency_penalty * uses - presence_penalty * (uses > 0)
+    used, penalised = np.flatnonzero(uses > 0), scores.copy()
+    penalised[used] -= frequency_penalty * uses[used] + presence_penalty
+    return penalised
 
 
 def apply_temperature(logits: ArrayLike, temperature: float) -> Numbers:
@@ -53,7 +55,8 @@ def apply_temperature(logits: ArrayLike, temperature: float) -> Numbers:
         return (np.arange(len(scores)) == scores.argmax()).astype(np.float64)
     with np.errstate(over="ignore"):  # a gap may overflow to minus infinity, whose weight is rightly 0
         weights = np.exp((scores - scores.max()) / temperature)
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 def apply_top_p(probabilities: ArrayLike, top_p: float) -> Numbers:
@@ -65,9 +68,11 @@ def apply_top_p(probabilities: ArrayLike, top_p: float) -> Numbers:
     descending = np.sort(chances)[::-1]
     size = min(int(np.searchsorted(descending.cumsum(), top_p - SUM_TOLERANCE)) + 1, len(chances))
     edge = descending[size - 1]
-    kept = chances > edge
-    kept[np.flatnonzero(chances == edge)[: size - kept.sum()]] = True
-    return chances * kept / chances[kept].sum()
+    above = np.flatnonzero(chances > edge)
+    kept = np.append(above, np.flatnonzero(chances == edge)[: size - len(above)])
+    nucleus = np.zeros_like(chances)
+    nucleus[kept] = chances[kept] / chances[kept].sum()
+    return nucleus
 
 
 def draw(probabilities: ArrayLike, times: int, chance: np.random.Generator) -> NDArray[np.int64]:
