@@ -14,10 +14,13 @@ from helpers.model import catalog, generation, grammars, rounds, schemas, templa
 from helpers.model.catalog import ChatModel
 from helpers.model.rules import Json
 
-# The model opens a call with "<" and a refusal with a word. It leans towards calling, so the bar is high.
-CALL_THRESHOLD = 0.97
+# The model opens a call with "<" and a refusal with a word. It leans towards calling, so these bars are high.
+SURE_CALL = 0.98
+DOUBTFUL_CALL = 0.85  # such a call stands only if none of its values is a guess
+SURE_VALUE = 0.5
 # After results it is never that sure. There it is enough that it leans towards a call that it has not made yet.
-NEXT_CALL_THRESHOLD = 0.5
+NEXT_CALL = 0.5
+_STRING = re.compile(r'"(?:\\.|[^"\\])*"(:?)')
 _CALL_OPENING = re.compile(r'\{"name": "([\w-]+)", "arguments": ')
 
 
@@ -69,13 +72,14 @@ def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]
     allowed = [offered[name] for name in tool_rules.chosen_names(choice) or offered]
     at_most = 1 if mode == "named" or request.get("parallel_tool_calls") is False else grammars.MAX_CALLS
     made = rounds.calls_so_far(request["messages"]) if mode == "auto" else []
-    threshold = 0 if mode != "auto" else NEXT_CALL_THRESHOLD if made else CALL_THRESHOLD
+    lowest, sure = (0, 0) if mode != "auto" else (NEXT_CALL, NEXT_CALL) if made else (DOUBTFUL_CALL, SURE_CALL)
 
     job = _job(template.prompt_tokens(rounds.for_calling(request["messages"]), request["tools"]), room, request, index)
     grammar = grammars.for_calls(allowed, min(len(made) + at_most, grammars.MAX_CALLS), may_be_empty=mode == "auto")
-    text, finish = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, threshold)
-    if not finish:
+    results = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, lowest)
+    if not results or (call_probability(results[0]) < sure and guesses_a_value(results)):
         return []
+    text, finish = "".join(result["content"] for result in results), generation.finish(results[-1])
     calls: list[Json] = []
     for call in read_calls(text):
         if len(calls) < at_most and not (made and _repeats(call, made + calls, offered[call["name"]])):
@@ -91,15 +95,25 @@ def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]
     return [*({"call": call} for call in calls), finish | {"finish_reason": reason}] if calls else []
 
 
-def _written(model: ChatModel, job: Json, threshold: float) -> tuple[str, Json | None]:
-    """The text of the calls and how it ended. It stops at the first token if a call is less likely than `threshold`."""
-    text = ""
+def _written(model: ChatModel, job: Json, lowest: float) -> list[Json]:
+    """The engine's results, a token in each. It stops at once, with none, if a call is less likely than `lowest`."""
     with closing(generation.stream(model, job)) as results:
-        for result in results:
-            if not text and call_probability(result) < threshold:
-                return "", None
-            text += result["content"]
-    return text, generation.finish(result)
+        first = next(results)
+        return [first, *results] if call_probability(first) >= lowest else []
+
+
+def guesses_a_value(results: list[Json]) -> bool:
+    """Whether the model had no clear favourite for some word or number. Keys and punctuation do not count."""
+    text = "".join(result["content"] for result in results)
+    in_keys = {place for string in _STRING.finditer(text) if string[1] for place in range(*string.span())}
+    start = 0
+    for result in results:
+        in_value = any(c.isalnum() and place not in in_keys for place, c in enumerate(result["content"], start))
+        start += len(result["content"])
+        for token in result.get("completion_probabilities", []) if in_value else []:
+            if math.exp(token["top_logprobs"][0]["logprob"]) < SURE_VALUE:
+                return True
+    return False
 
 
 def _repeats(call: Json, made: list[Json], function: Json) -> bool:

@@ -63,8 +63,8 @@ def eager(monkeypatch):
         text = f"<tool_call>{json.dumps([{'name': name, 'arguments': one} for name, one in calls])}</tool_call>"
         monkeypatch.setattr(grammars, "for_calls", lambda *_, **__: f"%llguidance {{}}\nstart: {json.dumps(text)}")
 
-    monkeypatch.setattr(calling, "CALL_THRESHOLD", 0)
-    monkeypatch.setattr(calling, "NEXT_CALL_THRESHOLD", 0)
+    for bar in ("SURE_CALL", "DOUBTFUL_CALL", "NEXT_CALL"):
+        monkeypatch.setattr(calling, bar, 0)
     return write
 
 
@@ -102,6 +102,23 @@ def test_a_model_that_is_unsure_answers_without_the_tools(live, prompts):
     message = ask(live, [{"role": "user", "content": "Hello"}], tools=TOOLS, max_completion_tokens=8).choices[0].message
     assert (bool(message.content), message.tool_calls) == (True, None)
     assert ["<tools>" in prompt for prompt in prompts] == [True, False]
+
+
+def test_a_doubtful_call_stands_only_if_no_value_is_a_guess(live, eager, monkeypatch):
+    eager(("paint", {"colour": "red"}))
+    monkeypatch.setattr(calling, "SURE_CALL", 1)
+    for bar, stands in ((0, True), (1, False)):
+        monkeypatch.setattr(calling, "SURE_VALUE", bar)
+        assert bool(ask(live, tools=TOOLS, max_completion_tokens=30).choices[0].message.tool_calls) is stands
+
+
+@pytest.mark.parametrize(("unsure", "guess"), [("city", False), ('": "', False), ("Oslo", True), ("3", True)])
+def test_only_values_can_be_guesses(unsure, guess):
+    results = [
+        {"content": text, "completion_probabilities": [{"top_logprobs": [{"logprob": -2 if text == unsure else 0}]}]}
+        for text in ['{"', "city", '": "', "Oslo", '", "', "days", '": ', "3", "}"]
+    ]
+    assert calling.guesses_a_value(results) is guess
 
 
 def test_an_empty_list_of_calls_means_an_answer(live, eager):
