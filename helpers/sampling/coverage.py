@@ -15,20 +15,14 @@ GRID = (
     Settings(temperature=1, top_p=0.9, frequency_penalty=2),
     Settings(temperature=1, top_p=0.9, presence_penalty=2),
 )
-SMALL_GRID = (START, Settings(temperature=0), Settings(temperature=2))
-MAX_STEPS = 10
+SMALL_GRID = (START, Settings(temperature=0), Settings(temperature=1.5), Settings(temperature=2))
+STEPS = 10  # positions of the likeliest path, unless the reply ends sooner
 _ON_THE_SMALL_GRID = {PRESETS[name] for name in ("Fact", "Code", "Name", "Chinese")}
-_FEWER_STEPS = {PRESETS["Code"]: 7, PRESETS["List"]: 5, PRESETS["Name"]: 2, PRESETS["Chinese"]: 5}
 
 
 def grid(prompt: Prompt) -> tuple[Settings, ...]:
     """The settings at which whole replies are recorded."""
     return SMALL_GRID if prompt in _ON_THE_SMALL_GRID else GRID
-
-
-def steps(prompt: Prompt) -> int:
-    """How many positions of the likeliest path are recorded, unless the reply ends sooner."""
-    return _FEWER_STEPS.get(prompt, MAX_STEPS)
 
 
 def nearest(prompt: Prompt, settings: Settings) -> Settings:

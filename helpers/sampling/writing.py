@@ -66,7 +66,7 @@ def likeliest_path(model: ChatModel, prompt: Prompt) -> Iterator[Position]:
     """The positions that temperature 0 passes through, as far as the presets are recorded."""
     position = Position.after(model, prompt.tokens())
     yield position
-    for _ in range(coverage.steps(prompt) - 1):
+    for _ in range(coverage.STEPS - 1):
         token = int(position.logits.argmax())
         if token in END_TOKENS:
             return
