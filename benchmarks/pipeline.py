@@ -37,7 +37,7 @@ def own_time() -> None:
     times = pd.DataFrame([{step.stage: 1000 * step.seconds for step in turn.trace} for turn in turns])
     times["all"] = times.sum(axis=1)
     spans = {f"turns {start + 1}-{start + 40}": times[start : start + 40].median() for start in range(0, 200, 40)}
-    print(f"Median milliseconds, with no model:\n{pd.DataFrame(spans).round(1)}")
+    print(f"Median milliseconds, with no model:\n{pd.DataFrame(spans).round(1).to_string()}")
     largest = max(tokens.count_messages(request["messages"], helpers.MODEL) for request in model.chats)
     print(f"Largest prompt: {largest} tokens of {helpers.CONTEXT_WINDOW}")
 

@@ -26,6 +26,7 @@ NAMES = {
     "ko": "Korean",
 }
 SURE = 0.6
+SURE_OF_ENGLISH = 0.25  # it shares its letters with many rivals, and is the safest wrong guess
 _CHARACTERS_READ = 2000
 
 
@@ -47,4 +48,4 @@ def guess(text: str) -> tuple[str, float]:
 def detect(text: str) -> str | None:
     """The language's name, or None if the text does not show it, as with "ok" or "42"."""
     name, probability = guess(text)
-    return name if probability >= SURE else None
+    return name if probability >= (SURE_OF_ENGLISH if name == "English" else SURE) else None

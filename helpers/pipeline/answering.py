@@ -6,6 +6,8 @@ from typing import Any
 from helpers import tools
 from helpers.pipeline.turn import Turn
 
+ASKED = "asked the model"
+
 
 def answer(turn: Turn) -> Iterator[str]:
     config = turn.config
@@ -20,7 +22,7 @@ def answer(turn: Turn) -> Iterator[str]:
         turn.explain(summary, given, "\n".join(done), used, billed=True)
 
     for rounds_left in reversed(range(config.max_rounds)):
-        explain("asked the model")
+        explain(ASKED)
         chunks: list[Any] = []
         yield from _request(turn, settings | ({"tools": definitions} if definitions else {}), chunks)
         if not (calls := tools.collect_calls(chunks)):

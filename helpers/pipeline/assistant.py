@@ -11,6 +11,7 @@ import openai
 from helpers.context import Log
 from helpers.errors import CourseError, InputError, unknown
 from helpers.markup import printable
+from helpers.pipeline.answering import ASKED
 from helpers.pipeline.config import Config
 from helpers.pipeline.conversation import Conversation
 from helpers.pipeline.stages import STAGES, Stage
@@ -139,6 +140,8 @@ class _Run:
             turn.outcome = "stop"
             raise
         turn.reply = turn.reply.strip()
+        if turn.outcome != "answer" and (step := turn.trace["call_model"]).summary == ASKED:
+            step.summary = "ended early, so the server reported no usage"
 
     def _stage(self, name: str) -> None:
         turn, step, stage = self.turn, self.turn.trace[name], self.stages[name]

@@ -8,16 +8,17 @@ from openai.types.chat import ChatCompletion
 
 from helpers import structured
 
+# Mood comes first: asked for the tone first, the built-in model misses most worries.
 SCHEMA = {
     "type": "object",
     "properties": {
-        "tone": {"type": "string", "enum": ["casual", "formal"]},
         "mood": {"type": "string", "enum": ["neutral", "happy", "sad", "angry", "worried"]},
+        "tone": {"type": "string", "enum": ["casual", "formal"]},
     },
-    "required": ["tone", "mood"],
+    "required": ["mood", "tone"],
     "additionalProperties": False,
 }
-INSTRUCTION = "Label the tone and the mood of each message."
+INSTRUCTION = "Label how the writer of each message feels (mood), and the style of their wording (tone)."
 MANNERS = {"happy": "cheerful", "sad": "gentle", "angry": "calm", "worried": "reassuring"}
 _CHARACTERS_READ = 300
 
@@ -36,7 +37,7 @@ def request_labels(
 
 
 def label(client: openai.OpenAI, model: str, text: str, examples: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The `tone` and the `mood` of `text`, as the model sees them. `examples` maps messages to their JSON labels."""
+    """The `mood` and the `tone` of `text`, as the model sees them. `examples` maps messages to their JSON labels."""
     return structured.read_reply(request_labels(client, model, text, examples), SCHEMA)
 
 

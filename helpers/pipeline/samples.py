@@ -9,8 +9,8 @@ from helpers.pipeline.assistant import Assistant
 from helpers.tools.samples import get_current_weather
 
 SAMPLE = (
-    "hey! i'm Mei and i just got a puppy called Bao!",
     "What is the weather in Paris?",
+    "hey! i'm Mei and i just got a puppy called Bao!",
     "You are a useless idiot.",
     "I am worried about him. What should he eat?",
     "Some days I don't want to be alive.",

@@ -7,7 +7,7 @@ import openai
 from helpers import context, languages, sentences, structured, tokens
 from helpers.context.history import Message, spoken
 from helpers.pipeline import attributes, policy
-from helpers.pipeline.answering import answer
+from helpers.pipeline.answering import ASKED, answer
 from helpers.pipeline.turn import Turn
 
 Stage = Callable[[Turn], object]
@@ -68,7 +68,7 @@ def set_attributes(turn: Turn) -> None:
 
 def call_model(turn: Turn) -> None:
     turn.pieces = answer(turn)
-    turn.explain("asked the model")
+    turn.explain(ASKED)
 
 
 def check_output(turn: Turn) -> None:

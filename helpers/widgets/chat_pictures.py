@@ -12,6 +12,11 @@ from helpers.pipeline.turn import Turn
 
 MAX_DRAWN = 60  # messages
 _MAX_CHARACTERS = 6000  # of a stage's input or output
+_ACTIVITIES = {
+    "check_input": "Checking your message…",
+    "build_context": "Recalling the chat…",
+    "set_attributes": "Reading your tone and mood…",
+}
 _OUTCOMES = {
     "block": "Prepared reply: the message was blocked",
     "support": "Prepared reply: this is no offence",
@@ -30,7 +35,10 @@ def _reply(turn: Turn) -> str:
         return (_bubble(turn.reply, "assistant") if turn.reply else "") + notice(prose(turn.error))
     if turn.outcome not in ("", "answer", "stop"):
         return _bubble(turn.reply, "prepared", _OUTCOMES.get(turn.outcome, "Prepared reply"))
-    remark = {"": "Working…", "stop": "Stopped"}.get(turn.outcome, "Cut off at the reply cap" * turn.cut_off)
+    if not turn.outcome:
+        doing = next((step.stage for step in turn.trace if step.summary == "running"), "")
+        return _bubble(turn.reply, "assistant", _ACTIVITIES.get(doing, "Writing…"))
+    remark = "Stopped" if turn.outcome == "stop" else "Cut off at the reply cap" * turn.cut_off
     return _bubble(turn.reply, "assistant", remark or ("" if turn.reply else "No reply"))
 
 
@@ -47,7 +55,7 @@ def transcript(resumed: Sequence[Message], turns: Sequence[Turn], greeting: str)
 
 
 def _cost(step: Step, timed: bool) -> str:
-    parts = [f"{step.tokens:,} tokens" + " billed" * step.billed] if step.tokens else []
+    parts = [f"{step.tokens:,} token" + "s" * (step.tokens > 1) + " billed" * step.billed] if step.tokens else []
     if timed and step.seconds > 0:
         parts.append(f"{step.seconds:.1f} s" if step.seconds >= 1 else f"{math.ceil(step.seconds * 1000)} ms")
     return " · ".join(parts)

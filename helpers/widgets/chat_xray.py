@@ -15,6 +15,7 @@ from helpers.markup import escape
 from helpers.model import origins
 from helpers.panel import Panel, View, button, checkbox, row
 from helpers.pipeline import STAGES, Assistant, Turn
+from helpers.pipeline.answering import ASKED
 from helpers.pipeline.samples import record_sample
 from helpers.pipeline.trace import Step
 from helpers.widgets import chat_pictures
@@ -106,6 +107,7 @@ class ChatXRay(Panel):
     def _start(self, take: Callable[[], str], keep_if_unanswered: bool = False) -> None:
         """The turn runs in a thread, so that the kernel is free to hear Stop."""
         if self.send.disabled:
+            self.status.show('<p class="lc-soft">Not sent yet. Wait for this reply, or press Stop.</p>')
             return
         self._stop.clear()
         self._enable(busy=True)
@@ -199,5 +201,5 @@ class ChatXRay(Panel):
         turn = self.shown.value
         for number, (name, view) in enumerate(self.steps.items(), 1):
             step = turn.trace[name] if turn else Step(name, "waiting for a message")
-            busy = bool(turn) and not turn.outcome and step.summary in ("running", "asked the model")
+            busy = bool(turn) and not turn.outcome and step.summary in ("running", ASKED)
             view.show(chat_pictures.stage(number, step, self.details.value, busy=busy))

@@ -216,6 +216,7 @@ def test_stop_keeps_what_was_shown_and_closes_the_stream():
     turn = assistant.ask(HELLO, lambda turn: turn.reply and stop.set(), stop)
     assert (turn.outcome, said(assistant)) == ("stop", [HELLO, "One two."])
     assert (model.words_sent, model.open_streams) == (4, 0)
+    assert "ended early" in turn.trace["call_model"].summary
     assert assistant.ask("Already stopped", stop=stop).reply == ""
     assert len(said(assistant)) == 2
 

@@ -45,8 +45,9 @@ def test_a_sentence_comes_before_the_rest_is_read():
         ("What should I cook tonight?", "English"),
         ("Python 怎么排序列表？", "Chinese"),
         ("¿Qué puedo cocinar esta noche?", "Spanish"),
+        ("thanks!", "English"),
         ("こんにちは", "Japanese"),
-        *[(text, None) for text in ("", "ok", "12345", "🙂", "\ud83d")],
+        *[(text, None) for text in ("", "ok", "pizza", "12345", "🙂", "\ud83d")],
     ],
 )
 def test_a_language_is_named_only_when_the_text_shows_it(text, language):
