@@ -1,0 +1,143 @@
+"""One text, asked about in each of the four ways, with the replies side by side."""
+
+import threading
+from dataclasses import dataclass
+from functools import partial
+
+import ipywidgets
+import openai
+
+from helpers import settings
+from helpers.errors import InputError
+from helpers.markup import escape, prose
+from helpers.model import choice, origins
+from helpers.model.client import connect
+from helpers.model.rules import Json
+from helpers.panel import Panel, View, button, notice, row, text_box
+from helpers.structured import four_ways, judge, sample_feedback
+from helpers.structured.samples import FEEDBACK_PROMPT, FEEDBACK_SCHEMA, VAGUE_PROMPT
+from helpers.structured.ways import TESTS, Verdict
+
+REPLY_CAP = 100
+MAX_CHARACTERS = 4_000
+WAYS = four_ways(FEEDBACK_SCHEMA, "feedback")
+SHORTCUTS = {"Complaint": 0, "Praise": 1, "Chinese": 8, "Question": 12, "Off topic": 16, "Vague prompt": 20}
+
+
+@dataclass(frozen=True)
+class Example:
+    prompt: str
+    text: str
+
+
+class FourWays(Panel):
+    def __init__(self) -> None:
+        samples = sample_feedback()
+        self._sentiments = {sample["text"]: sample["sentiment"] for sample in samples}
+        self._client, self._model = connect(), choice.chat_model()
+        self._one_at_a_time = threading.Lock()
+        self._latest = 0
+        examples = {
+            f"{sample['kind']}: {sample['text']}": Example(FEEDBACK_PROMPT, sample["text"]) for sample in samples
+        }
+        examples[f"vague prompt: {samples[0]['text']}"] = Example(VAGUE_PROMPT, samples[0]["text"])
+        self.example = ipywidgets.Dropdown(options=list(examples.items()), index=1, description="Example")
+        self.prompt = text_box("Prompt", self.example.value.prompt, rows=2)
+        self.text = text_box("Text", self.example.value.text, rows=1)
+        self.status = View()
+        self.columns = {way: View().add_class("lc-half") for way in WAYS}
+        shortcuts = [button(name, partial(self._load, index)) for name, index in SHORTCUTS.items()]
+        controls = [
+            row(*shortcuts),
+            self.example,
+            self.prompt,
+            self.text,
+            row(button("Ask all four ways", self.ask), self.status),
+        ]
+        super().__init__([*controls, row(*self.columns.values()).add_class("lc-halves")], styles=["structured"])
+        if settings.is_building():
+            with origins.uncaptioned():
+                for example in examples.values():
+                    self._fill_columns(self._latest, example)
+        self._answer(self._latest, self.example.value)
+        self.example.observe(lambda _: self._load(self.example.index), "value")
+        for box in (self.prompt, self.text):
+            box.observe(lambda _: self._forget("Press the button to ask about this."), "value")
+
+    def picture(self) -> str:
+        columns = "".join(column.body for column in self.columns.values())
+        return f'<p>{escape(self.text.value)}</p><div class="lc-ways">{columns}</div>{self.status.body}'
+
+    def ask(self) -> None:
+        """Ask in the background, so that a slow model never holds up the notebook."""
+        self._forget("Asking…")
+        asked = Example(self.prompt.value, self.text.value)
+        threading.Thread(target=self._answer, args=(self._latest, asked), name="four ways", daemon=True).start()
+
+    def _load(self, index: int) -> None:
+        if self.example.index != index:
+            self.example.index = index  # whose observer loads it
+            return
+        self.prompt.value, self.text.value = self.example.value.prompt, self.example.value.text
+        self.ask()
+
+    def _forget(self, status: str) -> None:
+        """Clear the replies, and drop any that are still on their way."""
+        self._latest += 1
+        self.status.show(f'<p class="lc-soft">{status}</p>')
+        for way, column in self.columns.items():
+            column.show(_box(way, ""))
+
+    def _answer(self, ticket: int, asked: Example) -> None:
+        with self._one_at_a_time, origins.uncaptioned():
+            self.status.draw(lambda: self._fill_columns(ticket, asked))
+
+    def _fill_columns(self, ticket: int, asked: Example) -> str:
+        """Show each reply as it comes, until a newer ticket is drawn. Returns the status line."""
+        if not asked.text.strip():
+            raise InputError("Type a text to ask about, or choose an example.")
+        if (size := len(asked.prompt + asked.text)) > MAX_CHARACTERS:
+            raise InputError(f"The prompt and the text have {size:,} characters. Shorten them to {MAX_CHARACTERS:,}.")
+        sources: set[str] = set()
+        for way, column in self.columns.items():
+            body = self._reply(asked, WAYS[way], sources) if ticket == self._latest else ""
+            if ticket != self._latest:
+                return self.status.body
+            column.show(_box(way, body))
+        return f'<p class="lc-soft">Answers {escape(" and ".join(sorted(sources)))}.</p>' if sources else ""
+
+    def _reply(self, asked: Example, extra: Json, sources: set[str]) -> str:
+        try:
+            response = self._client.chat.completions.create(
+                model=self._model,
+                messages=[{"role": "system", "content": asked.prompt}, {"role": "user", "content": asked.text}],
+                temperature=0,
+                max_completion_tokens=REPLY_CAP,
+                **extra,
+            )
+        except openai.BadRequestError as error:
+            reason = error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
+            return notice(f"The API refused this request. {escape(reason)}")
+        sources.add(origins.describe(origins.origin(response), self._model))
+        sentiment = self._sentiments.get(asked.text)
+        verdict = judge(response, FEEDBACK_SCHEMA, {"sentiment": sentiment} if sentiment else None)
+        usage = response.usage
+        cost = f"{usage.prompt_tokens} tokens in, {usage.completion_tokens} out" if usage else ""
+        reasons = "".join(f'<div class="lc-fault">{prose(reason)}</div>' for reason in verdict.reasons)
+        return (
+            f' <span class="lc-soft">{cost}</span><div>{_marks(verdict, labelled=bool(sentiment))}</div>'
+            f'<div class="lc-json lc-scroll">{escape(verdict.text)}</div>{reasons}'
+        )
+
+
+def _box(way: str, body: str) -> str:
+    return f'<div class="lc-way"><b>{way}</b>{body}</div>'
+
+
+def _marks(verdict: Verdict, labelled: bool) -> str:
+    marks = [f'<span class="lc-mark lc-yes">✓ {test}</span>' for test in TESTS[: verdict.passed]]
+    if verdict.passed < len(TESTS):
+        marks.append(f'<span class="lc-mark lc-no">✗ {TESTS[verdict.passed]}</span>')
+    elif not labelled:
+        marks[-1] = '<span class="lc-mark">? you judge the values</span>'
+    return " ".join(marks)
