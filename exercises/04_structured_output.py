@@ -504,7 +504,7 @@ def field_accuracy(answer: Any) -> None:
 QUESTIONS = [
     Question(
         "json_mode_promise",
-        'You use JSON mode, and `finish_reason` is `"stop"`. What can your code rely on?',
+        "You use JSON mode, and the model finishes its reply. What can your code rely on?",
         right={
             "The reply parses as JSON": "That is the whole promise. Keys and types are up to the model, so validate them."
         },

@@ -126,7 +126,7 @@ class FourWays(Panel):
         reasons = "".join(f'<div class="lc-fault">{prose(reason)}</div>' for reason in verdict.reasons)
         return (
             f' <span class="lc-soft">{cost}</span><div>{_marks(verdict, labelled=bool(sentiment))}</div>'
-            f'<div class="lc-json lc-scroll">{escape(verdict.text)}</div>{reasons}'
+            f'<div class="lc-reply-text lc-scroll">{escape(verdict.text)}</div>{reasons}'
         )
 
 

@@ -106,7 +106,8 @@ def _annotated(value: Json, found: list[schemas.Problem]) -> str:
         by_path[problem.path].append(problem)
     lines = list(islice(_lines(value), MAX_LINES + 1))
     drawn = "".join(
-        f'<div class="lc-json">{escape(line)}</div>{_faults(by_path.pop(path, []))}' for path, line in lines[:MAX_LINES]
+        f'<div class="lc-reply-text">{escape(line)}</div>{_faults(by_path.pop(path, []))}'
+        for path, line in lines[:MAX_LINES]
     )
     if len(lines) > MAX_LINES:
         drawn += f'<p class="lc-soft">Only the first {MAX_LINES} lines are drawn.</p>'

@@ -18,7 +18,7 @@ def test_schema_checker(lab, expect):
     expect(paths).to_have_text(["the top level", "properties.lines.items", "lines[1].quantity"])
     panel.get_by_label("Reply").fill('{"lines": [{"product": "<img/src=x>$a$", "quantity": 2, "price": 3}]}')
     expect(panel).to_contain_text("The reply fits")
-    expect(panel.locator(".lc-json", has_text="<img/src=x>$a$")).to_have_count(1)
+    expect(panel.locator(".lc-reply-text", has_text="<img/src=x>$a$")).to_have_count(1)
     panel.get_by_role("button", name="Make the schema strict").click()
     expect(paths).to_have_text(["the top level", "lines[0]"])
     panel.get_by_label("Schema").fill("{")
