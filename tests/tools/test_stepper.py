@@ -25,6 +25,17 @@ def test_every_scene_plays_to_its_answer_from_recordings():
             assert "lc-notice" not in lanes
 
 
+def test_the_model_invents_weather_for_one_failed_call_and_admits_the_other():
+    stepper = ToolStepper()
+    answers = []
+    for scene in ("Two cities", "Chinese"):
+        choose(stepper, stepper.scene, scene)
+        choose(stepper, stepper.condition, "get_current_weather fails")
+        answers.append(stepper.detail.body)
+    assert "25°C" in answers[0]
+    assert "not responding" in answers[1]
+
+
 def test_the_tally_is_the_sum_of_what_each_request_and_reply_was_billed():
     stepper = ToolStepper()
     stepper.step.value = stepper.step.max
