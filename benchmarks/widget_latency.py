@@ -61,6 +61,11 @@ CASES = [
     ),
     Case("ChatFraming", _widget("chat_framing", "ChatFraming()"), TEXT_BOX, TYPING),
     Case("MergeStepper", _widget("merge_stepper", "MergeStepper()"), SLIDER, SLIDING),
+    Case("ContextWindow", _widget("context_window", "ContextWindow()"), SLIDER, SLIDING),
+    Case("SamplingLab", _widget("sampling_lab", "SamplingLab()"), SLIDER, SLIDING, ".lc-figures"),
+    Case("ToolStepper", _widget("tool_stepper", "ToolStepper()"), SLIDER, SLIDING),
+    Case("SchemaChecker", _widget("schema_checker", "SchemaChecker()"), TEXT_BOX, TYPING),
+    Case("ChatXRay", _widget("chat_xray", "ChatXRay()"), "label:has-text('Open all') input", (" ", " "), ".lc-stage"),
 ]
 
 # Times from the key's event until new content is in the page and laid out.
@@ -86,7 +91,7 @@ def measure(lab: Any, case: Case) -> tuple[float, float]:
     """The median and the 95th percentile, in milliseconds."""
     page = lab.run(case.source)
     page.locator(case.watched).last.wait_for(state="attached")
-    page.locator(f".jp-OutputArea {case.control}").first.focus()
+    page.locator(f".jp-OutputArea {case.control}:visible").first.focus()
     times = []
     for press in range(WARM_UP + PRESSES):
         page.wait_for_timeout(120)

@@ -45,6 +45,7 @@ class Panel(ipywidgets.VBox):
         style = ipywidgets.HTML(stylesheet("controls", *styles), layout={"display": "none"})
         super().__init__([style, *children])
         self.add_class("lc-panel")
+        _stop_echoes(self)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
@@ -56,6 +57,13 @@ class Panel(ipywidgets.VBox):
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         still = stylesheet(*self._styles) + scoped(self.picture())
         return {**super()._repr_mimebundle_(**options), "text/plain": repr(self), "text/html": still}
+
+
+def _stop_echoes(widget: ipywidgets.Widget) -> None:
+    """ipywidgets sends each change back to the page before it acts on it, which delays the redraw."""
+    widget._value_metadata = {"echo_update": False}
+    for child in getattr(widget, "children", ()):
+        _stop_echoes(child)
 
 
 def notice(html: str) -> str:

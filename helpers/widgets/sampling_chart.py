@@ -73,7 +73,7 @@ class Chart:
             f"{self._correction(apply_top_p, self.steps.final, tokens)}</span>"
         )
 
-    def _tally(self, times: int) -> str:
+    def _tally(self, times: int | np.integer) -> str:
         return f"<b>{times:,}</b>" if len(self.drawn) else "<b></b>"
 
     def _row(self, token: int, total: float) -> str:

@@ -32,11 +32,11 @@ class Submission:
 def find(source: Path, zip_encoding: str = "utf-8") -> list[Submission]:
     if source.is_dir():
         files = [(PurePosixPath(f.relative_to(source).as_posix()), f) for f in source.rglob("*") if f.is_file()]
-        found = [one for path, file in files for one in _within(path, partial(file.open, "rb"), zip_encoding)]
+        found = [one for path, file in files for one in _within(path, _opener(file), zip_encoding)]
     elif source.suffix.lower() == ".zip":
         found = list(_in_zip(_archive(source, zip_encoding), PurePosixPath(), zip_encoding))
     else:
-        found = list(_within(PurePosixPath(source.name), partial(source.open, "rb"), zip_encoding))
+        found = list(_within(PurePosixPath(source.name), _opener(source), zip_encoding))
     if not found:
         raise InputError(f"{source} holds no notebooks. Name the folder or zip with the .ipynb files.")
     found.sort(key=lambda submission: submission.path)
@@ -44,6 +44,10 @@ def find(source: Path, zip_encoding: str = "utf-8") -> list[Submission]:
     for submission in found:
         submission.student = _student(submission.path, shared)
     return found
+
+
+def _opener(file: Path) -> Callable[[], IO[bytes]]:
+    return lambda: file.open("rb")
 
 
 def _archive(file: Path | IO[bytes], encoding: str) -> zipfile.ZipFile:

@@ -16,11 +16,13 @@ from helpers.grading import course, guard
 from helpers.grading.items import Exercise
 from helpers.grading.results import NOT_STARTED, Result, judge
 
+_QUIET = {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_types": ["text/plain"]}}
+
 
 class _Shell(InteractiveShell):
     """Runs cells as a kernel does, but shows nothing and starts no programs, such as `!pip install`."""
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         pass
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
@@ -55,8 +57,7 @@ def run(
         setattr(helpers, name, lambda *_, **__: None)
     # A notebook's own checks count for nothing, and would only meet an endless loop twice.
     vars(helpers).update(check=lambda name, *_: Result(name, NOT_STARTED), passes=lambda *_, **__: False)
-    shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    shell.display_formatter.active_types = ["text/plain"]
+    shell = _Shell.instance(config=Config(_QUIET))
     for number, source in cells.items():
         tell(cell=number)
         outcome = shell.run_cell(source, silent=True)
