@@ -1,6 +1,6 @@
 """From a key press to the changed page, in Chromium: each widget beside `interact` with a matplotlib redraw.
 
-python -m benchmarks.widget_latency [PART OF A CASE'S NAME]
+python -m benchmarks.widget_latency [PART OF A CASE'S NAME]...
 """
 
 import random
@@ -63,7 +63,7 @@ CASES = [
     Case("MergeStepper", _widget("merge_stepper", "MergeStepper()"), SLIDER, SLIDING),
     Case("ContextWindow", _widget("context_window", "ContextWindow()"), SLIDER, SLIDING),
     Case("SamplingLab", _widget("sampling_lab", "SamplingLab()"), SLIDER, SLIDING, ".lc-figures"),
-    Case("ToolStepper", _widget("tool_stepper", "ToolStepper()"), SLIDER, SLIDING),
+    Case("ToolStepper", _widget("tool_stepper", "ToolStepper()"), SLIDER, SLIDING, ".lc-tally"),
     Case("SchemaChecker", _widget("schema_checker", "SchemaChecker()"), TEXT_BOX, TYPING),
     Case("ChatXRay", _widget("chat_xray", "ChatXRay()"), "label:has-text('Open all') input", (" ", " "), ".lc-stage"),
 ]
@@ -94,7 +94,7 @@ def measure(lab: Any, case: Case) -> tuple[float, float]:
     page.locator(f".jp-OutputArea {case.control}:visible").first.focus()
     times = []
     for press in range(WARM_UP + PRESSES):
-        page.wait_for_timeout(120)
+        page.wait_for_timeout(60)
         page.evaluate(_ARM, case.watched)
         page.keyboard.press(case.keys[press % 2])
         times.append(page.evaluate("window.latency") or sys.exit(f"{case.name} did not redraw."))
@@ -102,13 +102,13 @@ def measure(lab: Any, case: Case) -> tuple[float, float]:
     return statistics.median(times[WARM_UP:]), statistics.quantiles(times[WARM_UP:], n=20)[-1]
 
 
-def main(only: str = "") -> None:
+def main(*only: str) -> None:
     with tempfile.TemporaryDirectory() as scratch, labs.chromium() as browser:  # noqa: SIM117
         with labs.jupyterlab(browser, Path(scratch), COURSE_ANSWERS="recorded") as lab:
             median, baseline = measure(lab, BASELINE)
             print(f"{BASELINE.name:42} median {median:4.0f} ms   p95 {baseline:4.0f} ms")
             for case in CASES:
-                if only in case.name:
+                if not only or any(part in case.name for part in only):
                     median, slow = measure(lab, case)
                     print(f"{case.name:42} median {median:4.0f} ms   p95 {slow:4.0f} ms   {baseline / slow:.1f}x")
 

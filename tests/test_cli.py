@@ -92,13 +92,16 @@ def test_build_refuses_a_hosted_model(monkeypatch):
     assert "never from a hosted model" in run("build").output
 
 
-def test_build_gives_the_committed_notebook_again_byte_for_byte(tmp_path, monkeypatch):
+def test_build_stores_the_outputs_and_then_changes_nothing(tmp_path, monkeypatch):
     original = content.notebook_path("00_start_here").read_bytes()
     copy = tmp_path / "00_start_here.ipynb"
     copy.write_bytes(original.replace(b"openai.OpenAI", b"stale"))
     monkeypatch.setattr(content, "notebook_path", lambda lesson: copy)
     assert "updated" in run("build", "00").output
-    assert copy.read_bytes() == original
+    built = copy.read_bytes()
+    assert b"openai.OpenAI" in built
+    assert "unchanged" in run("build", "00").output
+    assert copy.read_bytes() == built
 
 
 def test_build_drops_unused_recordings_unless_they_were_released(tmp_path, monkeypatch):
