@@ -13,7 +13,7 @@ def test_the_demo_shows_every_widget_large_with_no_code_no_model_and_no_network(
     try:
         wait_until_served(f"{url}/api", server)
         requested = []
-        page.on("request", lambda request: requested.append(request.url))
+        page.on("request", lambda request: requested.append(request))
         page.goto(f"{url}/?token=secret", timeout=120_000)
         expect(page.locator(".lc-sampling")).to_be_visible()
         assert page.locator(".lc-panel").count() >= 9
@@ -23,7 +23,8 @@ def test_the_demo_shows_every_widget_large_with_no_code_no_model_and_no_network(
         assert tokens.evaluate("tokens => parseFloat(getComputedStyle(tokens).fontSize)") >= 20
         expect(page.locator(".lc-notice[role=alert]")).to_have_count(0)
         assert "TokenExplorer" not in page.inner_text("body")
-        assert [address for address in requested if address.startswith("http") and not address.startswith(url)] == []
+        sent = [request.url for request in requested if request.failure != "csp"]  # not stopped by the page's policy
+        assert [address for address in sent if address.startswith("http") and not address.startswith(url)] == []
     finally:
         page.close()
         server.terminate()
