@@ -21,3 +21,8 @@ def lesson(request, tmp_path_factory):
     with kernel(folder, solved, **variables) as running:
         running.run_all()
         yield running
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("quoted") and os.environ["COURSE_ANSWERS"] == "live":
+        pytest.skip("On another processor, the live model may word its reply differently.")
