@@ -5,14 +5,14 @@ import json
 import re
 from collections.abc import Iterator
 
-from helpers.model import calling, catalog, chat_rules, recordings, template
+from helpers.model import calling, catalog, chat_rules, recordings, service_rules, template
 from helpers.model.recordings import Answer
 from helpers.model.rules import Json
 
 _DEFAULTS: Json = {"temperature": 1, "top_p": 1, "frequency_penalty": 0, "presence_penalty": 0, "n": 1}
 _DEFAULTS |= {"logprobs": False, "top_logprobs": 0}
 _DEFAULTS |= {"tool_choice": "auto", "parallel_tool_calls": True, "response_format": {"type": "text"}}
-_NOT_ABOUT_THE_ANSWER = ("stream", "stream_options", "user")
+_NOT_ABOUT_THE_ANSWER = ("stream", "stream_options", *service_rules.CHAT)
 
 
 def create(body: Json) -> Json | Iterator[Json]:

@@ -4,17 +4,20 @@ from typing import Any
 
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
-from helpers.model import catalog, rules, template, tokenizer, tool_rules
+from helpers.model import catalog, rules, service_rules, template, tokenizer, tool_rules
 from helpers.model.rules import Json, Refusal
 
 MAX_CHARACTERS = 1_000_000  # far past any window, and refused before it is tokenised
 _text = rules.of_type(str)
+_OLD_FUNCTIONS = rules.refused("This is the old form of function calling. Use 'tools', as lesson 03 does.")
+model = rules.model_among(catalog.CHAT_MODELS, "Pass model=helpers.MODEL.")
 
 
 def _part(param: str, part: Any) -> None:
-    if isinstance(part, dict) and part.get("type") in ("image_url", "input_audio", "file"):
+    if isinstance(part, dict) and part.get("type") in ("image_url", "input_audio", "file", "refusal"):
         raise rules.unsupported(param, "It reads text only.")
-    rules.fields({"type": rules.one_of("text"), "text": _text}, required=("type", "text"))(param, part)
+    shape = {"type": rules.one_of("text"), "text": _text}
+    rules.fields(shape, required=shape, not_here=("prompt_cache_breakpoint",))(param, part)
 
 
 _SPOKEN = {"role": _text, "content": rules.string_or(rules.array(_part, 16_384)), "name": _text}
@@ -24,12 +27,15 @@ _REPLY = _SPOKEN | {"tool_calls": tool_rules.tool_calls, "annotations": rules.of
 
 def _message(param: str, message: Any) -> None:
     rules.of_type(dict)(param, message)
+    if message.get("role") == "function":
+        _OLD_FUNCTIONS(f"{param}.role", "function")
     if "role" in message:
         rules.one_of("system", "developer", "user", "assistant", "tool")(f"{param}.role", message["role"])
     if message.get("role") == "tool":
         rule = rules.fields(_SPOKEN | {"tool_call_id": _text}, required=("content", "tool_call_id"))
     elif message.get("role") == "assistant":
-        required = () if message.get("tool_calls") else ("content",)
+        has_other_body = any(message.get(name) for name in ("tool_calls", "function_call", "audio", "refusal"))
+        required = () if has_other_body else ("content",)
         rule = rules.fields(_REPLY, required, not_here=("function_call", "audio", "refusal"))
     else:
         rule = rules.fields(_SPOKEN, required=("role", "content"))
@@ -54,8 +60,9 @@ def _logit_bias(param: str, value: Any) -> None:
 
 
 _request = rules.fields(
-    {
-        "model": rules.model_among(catalog.CHAT_MODELS, "MODEL"),
+    service_rules.CHAT
+    | {
+        "model": model,
         "messages": messages,
         "temperature": rules.decimal(0, 2),
         "top_p": rules.decimal(0, 1),
@@ -70,12 +77,13 @@ _request = rules.fields(
         "logprobs": rules.of_type(bool),
         "top_logprobs": rules.integer(0, 20),
         "stream": rules.of_type(bool),
-        "stream_options": rules.fields({"include_usage": rules.of_type(bool)}, not_here=("include_obfuscation",)),
-        "user": _text,
+        "stream_options": service_rules.chat_stream_options,
         "tools": tool_rules.tools,
         "tool_choice": tool_rules.tool_choice,
         "parallel_tool_calls": rules.of_type(bool),
         "response_format": tool_rules.response_format,
+        "functions": _OLD_FUNCTIONS,
+        "function_call": _OLD_FUNCTIONS,
     },
     required=("model", "messages"),
     not_here=CompletionCreateParamsBase.__annotations__,

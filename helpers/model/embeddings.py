@@ -14,17 +14,25 @@ from helpers.model.catalog import EMBEDDING
 from helpers.model.rules import Json, Refusal
 
 MAX_TOKENS = 512
+MAX_TOKENS_IN_ALL = 300_000  # in one request, as at OpenAI
 _MAX_CHARACTERS = 100_000
+
+
+def _text(param: str, value: Any) -> None:
+    if type(value) in (int, list):
+        raise rules.unsupported(param, "It has its own vocabulary, so send text and not token ids.")
+    rules.of_type(str)(param, value)
+
 
 _request = rules.fields(
     {
-        "model": rules.model_among([EMBEDDING.name], "EMBEDDING_MODEL"),
-        "input": rules.string_or(rules.array(rules.of_type(str), 2048)),
+        "model": rules.model_among([EMBEDDING.name], "Pass model=helpers.EMBEDDING_MODEL."),
+        "input": rules.string_or(rules.array(_text, 2048)),
         "encoding_format": rules.one_of("float", "base64"),
         "user": rules.of_type(str),
+        "dimensions": rules.refused("Its vectors have 384 numbers, and were not trained to be shortened."),
     },
     required=("model", "input"),
-    not_here=("dimensions",),
 )
 
 
@@ -32,6 +40,9 @@ def create(body: Json) -> Json:
     _request("", body)
     texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
     encoded = [_accepted_tokens(text) for text in texts]
+    if (total := sum(map(len, encoded))) > MAX_TOKENS_IN_ALL:
+        message = f"'input' holds {total:,} tokens, but may have at most {MAX_TOKENS_IN_ALL:,}. Send it in parts."
+        raise Refusal(message, "input")
     data, origins = [], set()
     for index, (text, tokens) in enumerate(zip(texts, encoded, strict=True)):
         answer = recordings.answer("embedding", EMBEDDING, {"input": text}, partial(_embed, tokens))
@@ -40,7 +51,6 @@ def create(body: Json) -> Json:
             vector = np.frombuffer(base64.b64decode(vector), "<f4").tolist()
         data.append({"object": "embedding", "index": index, "embedding": vector})
         origins.add(answer.origin)
-    total = sum(map(len, encoded))
     return {
         "object": "list",
         "model": EMBEDDING.name,

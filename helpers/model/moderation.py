@@ -27,7 +27,7 @@ def _item(param: str, item: Any) -> None:
 
 _request = rules.fields(
     {
-        "model": rules.model_among([EMBEDDING.name], "EMBEDDING_MODEL"),
+        "model": rules.model_among([EMBEDDING.name], "Leave `model` out to use the built-in check."),
         "input": rules.string_or(rules.array(_item, 2048)),
     },
     required=("input",),

@@ -8,7 +8,7 @@ from helpers.model import chat, responses_rules
 from helpers.model.rules import Json, Refusal
 
 _PARAMETERS = {"messages": "input", "max_completion_tokens": "max_output_tokens", "response_format": "text.format"}
-_ECHOED = ("instructions", "temperature", "top_p", "max_output_tokens", "text", "tools", "tool_choice")
+_ECHOED = ("instructions", "temperature", "top_p", "max_output_tokens", "text", "tool_choice")
 
 
 def create(body: Json) -> Json | Iterator[Json]:
@@ -39,7 +39,8 @@ def _events(body: Json, chunks: Iterator[Json]) -> Iterator[Json]:
     output: list[Json] = []
     response = {"id": f"resp_{key}", "object": "response", "created_at": first["created"], "model": first["model"]}
     response |= {
-        "tools": [],
+        # OpenAI tightens a schema whose `strict` is left out, and shows false where it did not.
+        "tools": [tool | {"strict": bool(tool.get("strict"))} for tool in body.get("tools") or []],
         "tool_choice": "auto",
         "parallel_tool_calls": body.get("parallel_tool_calls") is not False,
     }

@@ -4,19 +4,20 @@ from typing import Any
 
 from openai.types.responses.response_create_params import ResponseCreateParamsBase
 
-from helpers.model import catalog, rules, tool_rules
+from helpers.model import chat_rules, rules, service_rules, tool_rules
 from helpers.model.rules import Json, Refusal
 
 _text = rules.of_type(str)
 _ECHOED = dict.fromkeys(("type", "id", "status"), _text)  # present when an output item is sent back
+_NOT_TEXT = ("input_image", "input_audio", "input_file", "input_video_reference", "refusal")
 
 
 def _part(param: str, part: Any) -> None:
-    if isinstance(part, dict) and part.get("type") in ("input_image", "input_audio", "input_file"):
+    if isinstance(part, dict) and part.get("type") in _NOT_TEXT:
         raise rules.unsupported(param, "It reads text only.")
     echoed = dict.fromkeys(("annotations", "logprobs", "parsed"), rules.anything)
     shape = {"type": rules.one_of("input_text", "output_text"), "text": _text}
-    rules.fields(shape | echoed, required=shape)(param, part)
+    rules.fields(shape | echoed, required=shape, not_here=("prompt_cache_breakpoint",))(param, part)
 
 
 _content = rules.string_or(rules.array(_part, 16_384))
@@ -27,11 +28,19 @@ _ITEMS: dict[str, dict[str, rules.Rule]] = {
 }
 
 
+_OPTIONAL: dict[str, dict[str, rules.Rule]] = {
+    "message": {"phase": rules.only("final_answer", reason="It writes no commentary.")},
+    "function_call": {"parsed_arguments": rules.anything},
+    "function_call_output": {"name": _text},
+}
+
+
 def _item(param: str, item: Any) -> None:
     rules.of_type(dict)(param, item)
     kind = item.get("type") or "message"
-    rules.one_of(*_ITEMS)(f"{param}.type", kind)
-    rules.fields(_ECHOED | {"parsed_arguments": rules.anything} | _ITEMS[kind], required=_ITEMS[kind])(param, item)
+    rules.only(*_ITEMS, reason="Leave other items out.")(f"{param}.type", kind)
+    shape = _ECHOED | _ITEMS[kind] | _OPTIONAL[kind]
+    rules.fields(shape, required=_ITEMS[kind], not_here=("async", "caller", "namespace"))(param, item)
 
 
 def _untyped(value: Json) -> Json:
@@ -40,11 +49,13 @@ def _untyped(value: Json) -> Json:
 
 def _tool(param: str, tool: Any) -> None:
     rules.of_type(dict)(param, tool)
-    if tool.get("type") != "function":
-        raise rules.unsupported(f"{param}.type", "Its tools must have the type 'function'.")
+    tool_rules.functions_only(f"{param}.type", tool.get("type"))
     if "function" in tool:
         message = f"'{param}.name' is missing. In this API, name and parameters sit beside 'type', not in 'function'."
         raise Refusal(message, f"{param}.name", "missing_required_parameter")
+    for name in ("allowed_callers", "async", "defer_loading", "output_schema"):
+        if tool.get(name) is not None:
+            raise rules.unsupported(f"{param}.{name}")
     tool_rules.function(param, _untyped(tool))
 
 
@@ -58,6 +69,7 @@ def _tool_choice(param: str, value: Any) -> None:
         shape = {"type": _text, "mode": rules.one_of("auto", "required"), "tools": rules.array(_named, 128)}
         rules.fields(shape, required=shape)(param, value)
     else:
+        tool_rules.functions_only(f"{param}.type", value.get("type"))
         _named(param, value)
 
 
@@ -75,20 +87,19 @@ def _tools(param: str, value: Any) -> None:
 
 
 _request = rules.fields(
-    {
-        "model": rules.model_among(catalog.CHAT_MODELS, "MODEL"),
+    service_rules.RESPONSES
+    | {
+        "model": chat_rules.model,
         "input": rules.string_or(rules.array(_item, 16_384)),
         "instructions": _text,
         "tools": _tools,
         "tool_choice": _tool_choice,
         "parallel_tool_calls": rules.of_type(bool),
-        "text": rules.fields({"format": _format}, not_here=("verbosity",)),
+        "text": rules.fields({"format": _format, "verbosity": service_rules.verbosity}),
         "temperature": rules.decimal(0, 2),
         "top_p": rules.decimal(0, 1),
         "max_output_tokens": rules.integer(16),
         "stream": rules.of_type(bool),
-        "store": rules.of_type(bool),
-        "user": _text,
     },
     required=("model", "input"),
     not_here=ResponseCreateParamsBase.__annotations__,
@@ -97,9 +108,6 @@ _request = rules.fields(
 
 def as_chat(body: Json) -> Json:
     """Refuse `body`, or return it as a Chat Completions request."""
-    for param in ("store", "previous_response_id", "conversation"):
-        if body.get(param):
-            raise rules.unsupported(param, "It stores nothing. Add `response.output` to your input list instead.")
     _request("", body)
     items = [{"role": "user", "content": body["input"]}] if isinstance(body["input"], str) else body["input"]
     opening = [{"role": "system", "content": body["instructions"]}] if body.get("instructions") else []
@@ -115,7 +123,10 @@ def as_chat(body: Json) -> Json:
 
 
 def _nested(flat: Json) -> Json:
-    return {"type": flat["type"], flat["type"]: _untyped(flat)}
+    inner = _untyped(flat)
+    if not inner.get("strict"):
+        inner.pop("strict", None)  # false is the default there, and both spellings share a recording
+    return {"type": flat["type"], flat["type"]: inner}
 
 
 def _chat_choice(choice: Any) -> Any:

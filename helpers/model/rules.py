@@ -29,6 +29,25 @@ def unsupported(param: str, reason: str = "") -> Refusal:
     return Refusal(message, param, "unsupported_parameter")
 
 
+def refused(reason: str) -> Rule:
+    def rule(param: str, value: Any) -> None:
+        raise unsupported(param, reason)
+
+    return rule
+
+
+def only(*values: object, reason: str) -> Rule:
+    """The rule for a parameter of which the built-in model can honour just `values`."""
+
+    def rule(param: str, value: Any) -> None:
+        if value not in values:
+            listed = " or ".join(map(repr, values))
+            message = f"The built-in model supports '{param}' only as {listed}. {reason}"
+            raise Refusal(message, param, "unsupported_parameter")
+
+    return rule
+
+
 def of_type(*kinds: type) -> Rule:
     def rule(param: str, value: Any) -> None:
         if type(value) not in kinds:
@@ -116,12 +135,12 @@ def fields(rules: Mapping[str, Rule], required: Collection[str] = (), not_here: 
     return rule
 
 
-def model_among(names: Collection[str], constant: str) -> Rule:
+def model_among(names: Collection[str], advice: str) -> Rule:
     def rule(param: str, value: Any) -> None:
         of_type(str)(param, value)
         if value not in names:
             message = (
-                f"The model {value!r:.80} does not exist here. Pass model=helpers.{constant}. "
+                f"The model {value!r:.80} does not exist here. {advice} "
                 "To use a hosted model, see the end of lesson 00."
             )
             raise Refusal(message, None, "model_not_found", status=404)

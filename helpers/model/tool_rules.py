@@ -42,13 +42,26 @@ def _schema_fault(schema: Json, strict: bool) -> str:
     return ""
 
 
+def _holding(function: rules.Rule, required: tuple[str, ...] = (), **others: rules.Rule) -> rules.Rule:
+    """The rule for `{"type": "function", "function": ...}`: a tool, a choice of one, or a call."""
+    shape = rules.fields(
+        {"type": rules.one_of("function"), "function": function, **others}, (*required, "type", "function")
+    )
+
+    def rule(param: str, value: Any) -> None:
+        if isinstance(value, dict) and value.get("type") == "custom":
+            functions_only(f"{param}.type", "custom")
+        shape(param, value)
+
+    return rule
+
+
+functions_only = rules.only("function", reason="It has no other kind of tool.")
 json_schema = _with_schema("schema", "response_format", None)
 function = _with_schema("parameters", "function", "invalid_function_parameters")
-tools = rules.array(rules.fields({"type": rules.one_of("function"), "function": function}, ("type", "function")), 128)
+tools = rules.array(_holding(function), 128)
 
-_named_tool = rules.fields(
-    {"type": rules.one_of("function"), "function": rules.fields({"name": _text}, ("name",))}, ("type", "function")
-)
+_named_tool = _holding(rules.fields({"name": _text}, ("name",)))
 _allowed_tools = rules.fields(
     {"mode": rules.one_of("auto", "required"), "tools": rules.array(_named_tool, 128)}, ("mode", "tools")
 )
@@ -84,13 +97,7 @@ def response_format(param: str, value: Any) -> None:
 _called = rules.fields(
     {"name": identifier, "arguments": _text, "parsed_arguments": rules.anything}, ("name", "arguments")
 )
-tool_calls = rules.array(
-    rules.fields(
-        {"id": _text, "type": rules.one_of("function"), "function": _called, "index": rules.integer(0)},
-        required=("id", "type", "function"),
-    ),
-    128,
-)
+tool_calls = rules.array(_holding(_called, required=("id",), id=_text, index=rules.integer(0)), 128)
 
 
 def validate_together(request: Json) -> None:
