@@ -2,6 +2,9 @@
 
 The answer goes into an output of the question's cell, under ANSWER_TYPE, as
 {"format": 1, "question": name, "choices": [each choice clicked, oldest first]}.
+
+Only the page that ran the cell can update that output. After a reload, a click is kept in the
+progress file, and its verdict waits until the cell is run again, which stores it in the notebook.
 """
 
 from contextlib import suppress
@@ -17,8 +20,13 @@ from helpers.grading import course, feedback, store
 from helpers.grading.items import Question
 from helpers.grading.notebooks import ANSWER_TYPE
 from helpers.grading.results import FAILED, PASSED
-from helpers.markup import prose, small_print
-from helpers.panel import Panel, View, button
+from helpers.markup import prose, shell, small_print
+from helpers.panel import Panel, View, button, notice
+
+_RUN_AGAIN = (
+    "<b>Run this cell again to store answer {} and see if it is right.</b> "
+    "The page was reloaded, so the click has not reached your notebook yet."
+)
 
 
 class Quiz(Panel):
@@ -26,6 +34,7 @@ class Quiz(Panel):
         self.item = item
         self.clicked = _saved_choices(item)
         self.receipt: Any = None  # the handle of the output that stores the answer
+        self.page = _current_page()
         self.letters = dict(zip(item.choices(), ascii_uppercase, strict=False))
         self.buttons = {
             choice: button(f"{letter}. {choice.replace('`', '')}", partial(self.choose, choice), "lc-choice")
@@ -56,6 +65,9 @@ class Quiz(Panel):
         last = self.clicked[-1]
         for choice, control in self.buttons.items():
             (control.add_class if choice == last else control.remove_class)("lc-chosen")
+        if _current_page() != self.page:
+            self.verdict.show(notice(f"{_RUN_AGAIN.format(self.letters[last])} {prose(remark)}"))
+            return
         right = last in self.item.right
         heading = f"{self.letters[last]} is {'right' if right else 'not it'}."
         body = f"<p>{prose(self.item.reason(last))} {prose(remark)}</p>"
@@ -74,6 +86,12 @@ class Quiz(Panel):
         return small_print(f"Answer {self.letters[self.clicked[-1]]} is stored in this notebook.") | {
             ANSWER_TYPE: answer
         }
+
+
+def _current_page() -> str | None:
+    """The id of the connection that sent the running cell or click. A reloaded page has a new one."""
+    kernel = getattr(shell(), "kernel", None)
+    return kernel.get_parent("shell").get("header", {}).get("session") if kernel else None
 
 
 def _saved_choices(item: Question) -> list[str]:
