@@ -8,7 +8,7 @@ import pytest
 
 import helpers
 from helpers.errors import CourseError
-from helpers.grading import course, feedback, guard, store
+from helpers.grading import Call, Mistake, course, feedback, guard, store
 from helpers.grading.items import Question
 from helpers.grading.quiz import Quiz
 from tests.support.kernel import kernel, text_of
@@ -58,6 +58,24 @@ def test_strict_mode_raises_unless_it_passes(monkeypatch, answer):
 )
 def test_slips_that_any_exercise_can_have_are_diagnosed(answer, words):
     assert words in check(answer).diagnosis
+
+
+def test_an_answer_that_calls_another_stub_is_told_which():
+    result = check(lambda *numbers: stub(*numbers) / 1e6)
+    assert (result.status, check(stub).diagnosis) == ("not started", "")
+    assert "calls `stub`, which is not written yet" in result.diagnosis
+
+
+def test_a_misspelt_exception_is_diagnosed_as_a_spelling():
+    with pytest.raises(Mistake) as caught:
+        Call(lambda: ValueEror).expect_error(ValueError, "Raise it.")  # noqa: F821
+    assert "does not know a name" in caught.value.diagnosis
+
+
+def test_a_call_is_shown_as_a_learner_would_type_it():
+    call = Call(max, {"role": "user", "content": {"tool": right}}, dict.fromkeys(range(99), 0))
+    assert call.text.startswith("max({'role': 'user', 'content': {'tool': right}}, {0: 0, 1: 0")
+    assert call.text.endswith("13: 0, ...})")
 
 
 def test_a_misspelt_name_gets_the_right_one():

@@ -5,6 +5,7 @@ import math
 import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Real
 from typing import Any, NoReturn
 
@@ -13,7 +14,23 @@ from helpers.grading import guard
 # Each diagnosis, with the wrong result that earns it or a function that recognises that result.
 Mistakes = Mapping[str, Any]
 
-_short = reprlib.Repr()
+
+class _ShortRepr(reprlib.Repr):
+    """Values as a learner would type them: keys in their own order, and functions by name."""
+
+    def repr_dict(self, value: dict, level: int) -> str:
+        if value and level <= 0:
+            return "{...}"
+        shown = islice(value.items(), self.maxdict)
+        entries = [f"{self.repr1(key, level - 1)}: {self.repr1(item, level - 1)}" for key, item in shown]
+        return "{" + ", ".join(entries + ["..."] * (len(value) > self.maxdict)) + "}"
+
+    def repr_instance(self, value: Any, level: int) -> str:
+        name = getattr(value, "__name__", "") if callable(value) else ""
+        return name or super().repr_instance(value, level)
+
+
+_short = _ShortRepr()
 _short.maxstring = _short.maxother = 240
 _short.maxlist = _short.maxtuple = _short.maxdict = 14
 _KINDS = {str: "a string", list: "a list", dict: "a dictionary", tuple: "a tuple", bool: "True or False"}
@@ -36,7 +53,7 @@ class Mistake(Exception):
 
 
 def brief(value: Any) -> str:
-    return getattr(value, "__name__", None) or _short.repr(value) if callable(value) else _short.repr(value)
+    return _short.repr(value)
 
 
 def same(got: Any, expected: Any, tolerance: float = 1e-9) -> bool:
@@ -111,7 +128,9 @@ class Call:
         if isinstance(self.error, TypeError) and traceback and not traceback.tb_next:
             self.fail(f"The check passes {len(self.arguments)} argument(s). Keep the `def` line as it was given.")
         if self.error:
-            self.fail("Your code raised an error. Run this call in a cell of your own to explore it.", expected)
+            self.fail(
+                "Your code raised an error on this call. Read the error, and the line that it points to.", expected
+            )
         return self.result
 
     def expect(
@@ -134,6 +153,7 @@ class Call:
 
     def expect_error(self, kind: type[BaseException], diagnosis: str) -> "Call":
         if not isinstance(self.error, kind):
+            self.explain_error(NameError, _COMMON_ERRORS[NameError])
             self.fail(diagnosis, f"raises {kind.__name__}")
         return self
 

@@ -2,6 +2,7 @@
 
 import traceback
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
 
 from helpers.grading import guard
@@ -41,7 +42,7 @@ def judge(exercise: Exercise, answer: Any) -> Result:
     if error is None:
         return Result(exercise.name, PASSED)
     if isinstance(error, NotImplementedError):
-        return Result(exercise.name, NOT_STARTED)
+        return Result(exercise.name, NOT_STARTED, _waiting_for(error, answer))
     if not isinstance(error, Mistake):
         diagnosis = "The check could not use your answer. Compare what it returns with the form that the task asks for."
         error = Mistake(diagnosis, outcome.last_call, error=error)
@@ -49,14 +50,23 @@ def judge(exercise: Exercise, answer: Any) -> Result:
     return Result(exercise.name, FAILED, error.diagnosis, error.call, error.got, error.expected, where, outcome.printed)
 
 
-def _at_learners_line(error: BaseException, answer: Any) -> str:
+def _learners_frames(error: BaseException, answer: Any) -> list[tuple[FrameType, int]]:
     # A learner's functions all share one namespace, whichever cell defined them.
     module = getattr(answer, "__module__", "__main__")
-    frames = [
-        (frame, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == module
-    ]
+    frames = traceback.walk_tb(error.__traceback__)
+    return [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == module]
+
+
+def _waiting_for(error: NotImplementedError, answer: Any) -> str:
+    """Advice for an answer that is written, but calls the stub of another exercise."""
+    names = [frame.f_code.co_name for frame, _ in _learners_frames(error, answer)]
+    if len(set(names)) < 2:
+        return ""
+    return f"Your code calls `{names[-1]}`, which is not written yet. Finish that, run its cell, and check again."
+
+
+def _at_learners_line(error: BaseException, answer: Any) -> str:
+    frames = _learners_frames(error, answer)
     message = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:300]}"
     if not frames:
         return message
