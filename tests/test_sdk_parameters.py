@@ -8,7 +8,7 @@ from openai.types.responses.response_create_params import ResponseCreateParamsSt
 from openai.types.responses.response_input_param import FunctionCallOutput
 
 import helpers
-from helpers.model import recordings
+from helpers.model import recordings, rounds, schemas
 from helpers.model.recordings import NotRecorded
 
 USER = {"role": "user", "content": "Hi"}
@@ -132,6 +132,40 @@ def test_a_responses_tool_is_loose_unless_it_says_strict_and_the_response_shows_
         response = client.responses.create(model=helpers.MODEL, input="Hi", tools=[TOOL | spelling])
         assert response.tools[0].strict is spelling.get("strict", False)
     assert asked[0] == asked[1] != asked[2]
+
+
+def test_null_inside_a_format_means_absent(client, asked):
+    send(client, "chat/completions", {})
+    send(client, "chat/completions", {"response_format": {"type": "text", "json_schema": None}})
+    assert asked[0] == asked[1]
+
+
+def test_words_and_a_name_beside_tool_calls_are_counted_and_read(client, asked):
+    call = {"id": "a", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    asking = {"role": "assistant", "name": "Pip", "content": "Let me look.", "tool_calls": [call]}
+    messages = [USER, asking, {"role": "tool", "tool_call_id": "a", "content": "ok"}]
+    response = client.chat.completions.create(model=helpers.MODEL, messages=messages)
+    assert response.usage.prompt_tokens == helpers.tokens.count_messages(messages, helpers.MODEL)
+    assert "Pip said: Let me look." in rounds.for_answering(asked[0]["messages"])[-1]["content"]
+
+
+def holding(name, inner):
+    return {"type": "object", "properties": {name: inner}, "required": [name], "additionalProperties": False}
+
+
+@pytest.mark.parametrize("name", ["a", "items", "properties"])
+def test_a_schema_may_have_ten_levels_whatever_its_properties_are_called(name):
+    schema = {"type": "string"}
+    for _ in range(10):
+        schema = holding(name, schema)
+    assert schemas.strict_problems(schema) == []
+    assert "10 levels" in str(schemas.strict_problems(holding("top", schema))[0])
+
+
+@pytest.mark.parametrize(("values", "width", "refused"), [(250, 70, False), (300, 50, False), (251, 60, True)])
+def test_a_long_enum_has_openais_limit_on_characters(values, width, refused):
+    schema = holding("a", {"enum": [f"{number:0{width}}" for number in range(values)]})
+    assert bool(schemas.strict_problems(schema)) is refused
 
 
 def test_replies_fit_the_sdks_own_types(client, asked):

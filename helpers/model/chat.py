@@ -36,15 +36,20 @@ def create(body: Json) -> Json | Iterator[Json]:
 
 def _essence(body: Json) -> Json:
     """The request without what cannot change the answer, so that equal requests share a recording."""
+    given = {name: _without_nulls(value) if isinstance(value, dict) else value for name, value in body.items()}
     request = {
         "max_completion_tokens" if name == "max_tokens" else name: value
-        for name, value in body.items()
-        if value is not None and value != _DEFAULTS.get(name) and name not in _NOT_ABOUT_THE_ANSWER
+        for name, value in _without_nulls(given).items()
+        if value != _DEFAULTS.get(name) and name not in _NOT_ABOUT_THE_ANSWER
     }
     request["messages"] = _plain_messages(body["messages"])
     if isinstance(request.get("stop"), str):
         request["stop"] = [request["stop"]]
     return request
+
+
+def _without_nulls(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _plain_messages(messages: list[Json]) -> list[Json]:
@@ -53,12 +58,14 @@ def _plain_messages(messages: list[Json]) -> list[Json]:
     for index, message in enumerate(messages):
         if calls := message.get("tool_calls"):
             functions = [{key: call["function"][key] for key in ("name", "arguments")} for call in calls]
-            asking = {"role": "assistant", "content": template.text_of(message)}
+            asking = _without_nulls(
+                {"role": "assistant", "content": template.text_of(message), "name": message.get("name")}
+            )
             plain.append(asking | {"tool_calls": [{"function": function} for function in functions]})
             results = {result["tool_call_id"]: result for result in messages[index + 1 : index + 1 + len(calls)]}
             plain += [{"role": "tool", "content": template.text_of(results[call["id"]])} for call in calls]
         elif message["role"] != "tool":
-            plain.append({k: v for k, v in message.items() if v is not None and k not in ("annotations", "parsed")})
+            plain.append(_without_nulls(message | {"annotations": None, "parsed": None}))
     return plain
 
 

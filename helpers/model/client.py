@@ -22,10 +22,7 @@ def connect(model: str | None = None) -> openai.OpenAI:
     _set_up_notebook()
     model = model or choice.chat_model()
     if choice.is_built_in(model):
-        http_client = httpx2.Client(transport=BuiltInTransport())
-        return openai.OpenAI(
-            api_key="not-needed", base_url=f"http://{_BUILT_IN_HOST}/v1", http_client=http_client, timeout=None
-        )
+        return in_process(BuiltInTransport())
     key, address = settings.get("OPENAI_API_KEY"), settings.get("OPENAI_BASE_URL")
     if not key and not address:
         raise CourseError(
@@ -40,6 +37,13 @@ def connect(model: str | None = None) -> openai.OpenAI:
         api_key=key or "not-needed",
         base_url=address or "https://api.openai.com/v1",
         http_client=httpx2.Client(transport=HostedTransport(key), follow_redirects=True),
+    )
+
+
+def in_process(transport: BuiltInTransport) -> openai.OpenAI:
+    http_client = httpx2.Client(transport=transport)
+    return openai.OpenAI(
+        api_key="not-needed", base_url=f"http://{_BUILT_IN_HOST}/v1", http_client=http_client, timeout=None
     )
 
 

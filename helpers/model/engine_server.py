@@ -9,6 +9,7 @@ import re
 import secrets
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +63,11 @@ def main(model: str, file: str, state_file: Path, idle_seconds: float) -> None:
     state = {"model": model, "url": server.listening_address, "key": key, "pid": process.pid}
     write_whole(state_file, json.dumps(state), mode=0o600)
     # Clients touch the state file with each request. Deleting it stops the engine.
-    while state_file.exists() and time.time() - state_file.stat().st_mtime < idle_seconds:
-        time.sleep(min(idle_seconds / 4, 5))
-        if metric(server.handle_metrics(), "requests_processing"):
-            os.utime(state_file)
+    with suppress(FileNotFoundError):
+        while time.time() - state_file.stat().st_mtime < idle_seconds:
+            time.sleep(min(idle_seconds / 4, 5))
+            if metric(server.handle_metrics(), "requests_processing"):
+                os.utime(state_file)
     os._exit(0)
 
 

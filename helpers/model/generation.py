@@ -7,6 +7,7 @@ and then `{"finish_reason": reason, "tokens": count}`.
 import codecs
 import random
 from collections.abc import Generator, Iterator
+from contextlib import closing
 
 from helpers.model import catalog, engine, origins, tokenizer
 from helpers.model.catalog import ChatModel
@@ -23,7 +24,7 @@ def replies(model: ChatModel, prompt: list[int], room: int, request: Json) -> It
 def reply(model: ChatModel, job: Json, request: Json) -> Iterator[Json]:
     if request.get("logprobs"):
         return _scored_reply(model, job, request.get("top_logprobs", 0))
-    return plain_reply(model, job)
+    return _plain_reply(model, job)
 
 
 def engine_job(prompt: list[int], room: int, request: Json, index: int = 0) -> Json:
@@ -62,12 +63,21 @@ def stream(model: ChatModel, job: Json) -> Generator[Json, None, None]:
         yield result
 
 
-def plain_reply(model: ChatModel, job: Json) -> Iterator[Json]:
-    for result in stream(model, job):
-        if result["content"]:
-            yield {"content": result["content"]}
-        if result["stop"]:
-            yield finish(result)
+def _plain_reply(model: ChatModel, job: Json) -> Iterator[Json]:
+    """Stop sequences are found here: at the cap, the engine's stream drops text that might have begun one."""
+    stops, held = job["stop"], ""
+    with closing(stream(model, job | {"stop": []})) as results:
+        for result in results:
+            held += result["content"]
+            if starts := [held.index(stop) for stop in stops if stop in held]:
+                held, result = held[: min(starts)], result | {"stop": True, "stop_type": "word"}
+            may_go_on = any(stop.startswith(held[start:]) for stop in stops for start in range(len(held)))
+            if held and (result["stop"] or not may_go_on):
+                yield {"content": held}
+                held = ""
+            if result["stop"]:
+                break
+    yield finish(result)
 
 
 def _scored_reply(model: ChatModel, job: Json, top: int) -> Iterator[Json]:

@@ -12,11 +12,12 @@ from helpers.model.rules import Json
 
 @dataclass
 class _Step:
-    """A message, and the calls and results that followed it."""
+    """A message, and the calls and results that followed it, with any words that came with the calls."""
 
     message: Json
     calls: list[Json] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
 
 def _steps(messages: list[Json]) -> list[_Step]:
@@ -29,6 +30,8 @@ def _steps(messages: list[Json]) -> list[_Step]:
             if not steps or steps[-1].message["role"] != "user":
                 steps.append(_Step({"role": "user", "content": ""}))
             steps[-1].calls += [call["function"] for call in message["tool_calls"]]
+            if words := template.text_of(message):
+                steps[-1].remarks.append(f"{message.get('name', 'You')} said: {words}")
         else:
             steps.append(_Step(message))
     return steps
@@ -43,7 +46,8 @@ def _retold(step: _Step, wording: str) -> Json:
     if not step.calls:
         return step.message
     pairs = zip(step.calls, step.results, strict=True)
-    notes = "\n".join(f"{call['name']}({call['arguments']}) returned: {result}" for call, result in pairs)
+    returned = [f"{call['name']}({call['arguments']}) returned: {result}" for call, result in pairs]
+    notes = "\n".join(step.remarks + returned)
     return step.message | {"content": wording.format(request=template.text_of(step.message), notes=notes)}
 
 

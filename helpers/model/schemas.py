@@ -17,10 +17,11 @@ from referencing import Registry
 
 from helpers.model.rules import Json
 
-# The first three limits are OpenAI's.
+# The first four limits are OpenAI's.
 MAX_LEVELS = 10
 MAX_PROPERTIES = 5_000
 MAX_ENUM_VALUES = 1_000
+_LONG_ENUM, _LONG_ENUM_TEXT = 250, 15_000
 MAX_CHARACTERS = 120_000
 MAX_JSON_DEPTH = 64
 # How deep following every different `$ref` once could lead. A few thousand overflow the grammar compiler's stack.
@@ -127,9 +128,18 @@ def _types(node: Json) -> list[str]:
     return [kind] if isinstance(kind, str) else kind
 
 
+def _level(path: Path) -> int:
+    """How many objects and arrays `path` leads into. A property that is called "items" counts once."""
+    level, steps = 0, iter(path)
+    for keyword in steps:
+        level += keyword in ("properties", "items")
+        if keyword not in _SINGLE_SCHEMAS:
+            next(steps)  # a name or a position
+    return level
+
+
 def _faults(path: Path, node: Json, targets: dict[str, Json]) -> Iterator[str]:
-    levels = sum(step in ("properties", "items") for step in path)
-    if levels == MAX_LEVELS and ("properties" in node or "items" in node):
+    if _level(path) == MAX_LEVELS and ("properties" in node or "items" in node):
         yield f"the schema is nested too deeply. At most {MAX_LEVELS} levels are allowed."
     if "$ref" in node and unquote(node["$ref"]) not in targets:
         yield f"'$ref' is {node['$ref']!r:.80}, but must point inside this schema, as '#/$defs/Name' does."
@@ -216,6 +226,8 @@ def _strict_faults(node: Json) -> Iterator[str]:
         yield f"'$ref' must stand alone. Remove {_listed(sorted(others))}."
     if "format" in node and node["format"] not in _STRICT_FORMATS:
         yield f"the format {node['format']!r:.40} is not one of {_listed(_STRICT_FORMATS)}."
+    if len(values := node.get("enum", ())) > _LONG_ENUM and sum(len(str(one)) for one in values) > _LONG_ENUM_TEXT:
+        yield f"an 'enum' of over {_LONG_ENUM} values may have at most {_LONG_ENUM_TEXT:,} characters in all."
     if "array" in _types(node) and not isinstance(node.get("items"), dict):
         yield "an array needs 'items', the schema of its elements."
     if "object" in _types(node):

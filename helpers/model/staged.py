@@ -1,6 +1,7 @@
 """Rate-limit and quota errors on demand. The built-in model has no such limits, so the 429 responses are staged.
 
-They have the status, type and code of OpenAI's, and the real SDK turns them into its exceptions.
+They have the status and type of OpenAI's, and the real SDK turns them into its exceptions.
+A real quota error's code varies with the cause, such as `credit_balance_exhausted`.
 """
 
 import math
@@ -9,6 +10,7 @@ import httpx2
 import openai
 
 from helpers.errors import InputError
+from helpers.model.client import in_process
 from helpers.model.transport import BuiltInTransport
 
 _RATE_LIMIT = {
@@ -38,8 +40,7 @@ class _RefusingTransport(BuiltInTransport):
 
 def _client(transport: _RefusingTransport) -> openai.OpenAI:
     # The SDK's own retries are off, so that every refusal reaches the caller.
-    http_client = httpx2.Client(transport=transport)
-    return openai.OpenAI(api_key="not-needed", base_url="http://built-in/v1", http_client=http_client, max_retries=0)
+    return in_process(transport).with_options(max_retries=0)
 
 
 def rate_limited(times: int = 1) -> openai.OpenAI:

@@ -110,3 +110,16 @@ def test_tokens_that_end_inside_a_character_have_logprobs_too(live):
     assert not choice.message.content.isascii()
     assert b"".join(bytes(entry.bytes) for entry in choice.logprobs.content).decode() == choice.message.content
     assert len(choice.logprobs.content) == response.usage.completion_tokens == 6
+
+
+@pytest.mark.parametrize("cap", [3, 200])
+def test_a_reply_that_ends_on_the_start_of_a_stop_sequence_keeps_its_last_words(live, cap):
+    options = {"messages": CAPITAL, "max_completion_tokens": cap, "seed": 0}
+    whole = text(live, **options)
+    assert text(live, **options, stop=whole[-8:] + "@") == whole
+
+
+def test_the_earliest_stop_sequence_ends_a_reply_and_later_tokens_are_not_counted(live):
+    options = {"logit_bias": favour(*tokenizer.encode(" cat")), "max_completion_tokens": 50}
+    response = ask(live, stop=["t c", "at cat"], **options)
+    assert (response.choices[0].message.content, response.usage.completion_tokens) == (" c", 2)
