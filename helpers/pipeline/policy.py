@@ -38,7 +38,7 @@ class Verdict:
     def __str__(self) -> str:
         if self.flagged:
             return "flagged for " + ", ".join(self.flagged)
-        return "nothing flagged" if self.scores else "no rule broken, but not scored: the model reads only English"
+        return "nothing flagged" if self.scores else "no rule broken, but not scored: the check reads only English"
 
 
 def moderate(client: openai.OpenAI, text: str, threshold: float | None = None) -> Verdict:

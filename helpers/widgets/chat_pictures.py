@@ -27,7 +27,7 @@ _OUTCOMES = {
 
 def _bubble(text: str, kind: str, remark: str = "") -> str:
     small = f'<span class="lc-soft">{escape(remark)}</span>' if remark else ""
-    return f'<div class="lc-said lc-{kind}" dir="auto">{escape(text.strip())}{small}</div>'
+    return f'<div class="lc-bubble lc-{kind}" dir="auto">{escape(text.strip())}{small}</div>'
 
 
 def _reply(turn: Turn) -> str:

@@ -63,7 +63,7 @@ class ChatXRay(Panel):
         left = ipywidgets.VBox([row(self.sample, self.new, self.saved, self.pardon), self.chat, typing, self.status])
         lines = [ipywidgets.HBox([self.steps[name], self.switches[name]]).add_class("lc-line") for name in STAGES]
         right = ipywidgets.VBox([row(self.shown, self.details), *lines])
-        super().__init__([ipywidgets.HBox([left, right]).add_class("lc-halves")], styles=["chat"])
+        super().__init__([ipywidgets.HBox([left, right]).add_class("lc-xray")], styles=["chat"])
         self._do(lambda: None)
 
     def picture(self) -> str:
@@ -140,6 +140,8 @@ class ChatXRay(Panel):
 
     def _new_chat(self) -> None:
         def open_unused() -> None:
+            if self.script:  # or the sample's insult would suspend whoever plays it a third time
+                self.assistant.pardon()
             taken = set(self.assistant.saved())
             self.assistant.open(next(name for number in count(1) if (name := f"Chat {number}") not in taken))
 
@@ -186,6 +188,7 @@ class ChatXRay(Panel):
         try:
             self.shown.options = [(f"{n}: {t.message:.24}", t) for n, t in enumerate(turns, 1)][-_TURNS_LISTED:]
             self.shown.value = turns[-1] if turns else None
+            self.shown.layout.display = None if turns else "none"
             self.saved.options, self.saved.value = names, name
         finally:
             self._listing = False

@@ -81,7 +81,7 @@ class Chart:
         seen, temperature = position.counts[token], steps.settings.temperature
         kept = steps.final[token] > 0 or self._uncut()
         return (
-            f'<div class="{"lc-kept" if kept else "lc-cut"}"><samp>{label(token)}</samp>'
+            f'<div class="{"lc-nucleus" if kept else "lc-cut"}"><samp>{label(token)}</samp>'
             f"<span>{_signed(position.logits[token])}</span><span>{f'{seen:.0f}×' if seen else ''}</span>"
             f"<span>{_signed(steps.penalised[token])}{self._correction(apply_penalties, steps.penalised, token)}</span>"
             f"<span>{_signed(steps.penalised[token] / temperature) if temperature else '–'}</span>"
@@ -99,7 +99,7 @@ class Chart:
             for chances in (self.position.probabilities, self.steps.tempered, self.steps.final)
         )
         return (
-            f'<div class="lc-tail {"lc-kept" if final > 0 or self._uncut() else "lc-cut"}">'
+            f'<div class="lc-tail {"lc-nucleus" if final > 0 or self._uncut() else "lc-cut"}">'
             f"<span>The tail: all {len(rest) - len(tokens):,} other tokens together</span>"
             + self._bars(rest, own, tempered, final, percent(round(self.steps.tempered.sum(), 9)))
             + f"{self._tally(np.count_nonzero(rest[self.drawn]))}</div>"

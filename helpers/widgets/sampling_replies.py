@@ -94,7 +94,7 @@ class WholeReplies(ipywidgets.VBox):
     def _cards(self, replay: bool = False) -> str:
         opening = f"<q>{escape(self._made_for[0].opening)}</q>"
         cards = [
-            f'<div class="lc-reply"><div class="lc-written">{opening}{coloured(reply.tokens, replay)}</div>'
+            f'<div class="lc-whole-reply"><div class="lc-written">{opening}{coloured(reply.tokens, replay)}</div>'
             f"<small>{_ENDINGS[reply.finish_reason]}</small></div>"
             for reply in self._shown
         ]

@@ -28,7 +28,7 @@ def test_the_whole_lesson_runs_and_shows_its_widgets(lab, expect):
 
 def test_every_control_works_with_no_model(lab, expect):
     _, panel = open_lab(lab)
-    first, draft = panel.locator(".lc-kept").first, panel.locator(".lc-draft")
+    first, draft = panel.locator(".lc-nucleus").first, panel.locator(".lc-draft")
     made_with = panel.locator(".lc-part code")
     for preset, token in {"Fact": "Canberra", "Code": "·n", "Name": '·"', "Chinese": "中", "List": "sheep"}.items():
         press(panel, preset)
@@ -44,7 +44,7 @@ def test_every_control_works_with_no_model(lab, expect):
 
     press(panel, "Story")
     slide(panel, "top_p", "Home")
-    expect(panel.locator(".lc-kept")).to_have_count(1)
+    expect(panel.locator(".lc-nucleus")).to_have_count(1)
     press(panel, "Draw 1,000")
     press(panel, "Draw one")
     expect(panel.locator(".lc-draws")).to_have_text("1,001 drawn, and the last was ·clock.")

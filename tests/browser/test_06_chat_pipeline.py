@@ -23,7 +23,7 @@ def test_the_whole_lesson_runs_and_its_sample_plays(lab, expect):
     panel = page.locator(".lc-panel", has=page.locator(".lc-chat")).first
     for messages in (4, 6, 8, 10, 12):
         panel.get_by_role("button", name="Next sample message").click()
-        expect(panel.locator(".lc-said")).to_have_count(messages)
+        expect(panel.locator(".lc-bubble")).to_have_count(messages)
         expect(panel.get_by_role("button", name="Send")).to_be_enabled()
     expect(panel.locator(".lc-prepared")).to_have_count(2)
     expect(panel).to_contain_text("switched from English")
@@ -55,5 +55,5 @@ def test_the_chat_streams_stops_and_resumes(lab, expect):
     panel.get_by_role("button", name="Send").click()
     expect(panel).to_contain_text("a history of 4 messages")
 
-    resumed = lab.run(SLOW_CHAT).locator(".lc-said")
+    resumed = lab.run(SLOW_CHAT).locator(".lc-bubble")
     expect(resumed).to_have_text(["Tell me a long story", "First <i>$a$</i>.", "RUDE", "Short."])

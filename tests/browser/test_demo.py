@@ -21,6 +21,9 @@ def test_the_demo_shows_every_widget_large_with_no_code_no_model_and_no_network(
         tokens = page.locator(".lc-tokens").first
         expect(tokens).to_contain_text("🙂")
         assert tokens.evaluate("tokens => parseFloat(getComputedStyle(tokens).fontSize)") >= 20
+        page.get_by_role("link", name="05 Sampling").click()
+        expect(page.get_by_role("heading", name="Every token is a draw")).to_be_in_viewport()
+        assert page.locator(".lc-nucleus").first.evaluate("row => parseFloat(getComputedStyle(row).fontSize)") >= 18
         expect(page.locator(".lc-notice[role=alert]")).to_have_count(0)
         assert "TokenExplorer" not in page.inner_text("body")
         sent = [request.url for request in requested if request.failure != "csp"]  # not stopped by the page's policy

@@ -31,6 +31,22 @@ def test_the_sample_plays_with_no_model_installed(off):
     assert "recorded from smollm2-1.7b" in chat.status.body
 
 
+def test_the_sample_can_be_replayed_without_a_suspension():
+    chat = ChatXRay(Assistant(Scripted().client, max_offences=2), script=["RUDE"])
+    for _ in range(3):
+        press(chat, chat.sample)
+        assert chat.assistant.turns[-1].outcome == "block"
+        chat.new.click()
+
+
+def test_a_new_chat_without_a_sample_keeps_the_offences_and_has_no_turn_to_choose():
+    chat = ChatXRay(Assistant(Scripted().client))
+    say(chat, "RUDE")
+    assert chat.shown.layout.display is None
+    chat.new.click()
+    assert (chat.assistant.conversation.offences, chat.shown.layout.display) == (1, "none")
+
+
 def test_a_message_that_needs_the_model_says_so_and_stays_in_the_box():
     chat = ChatXRay()
     say(chat, "Something that nobody recorded.")
@@ -104,6 +120,6 @@ def test_a_long_chat_draws_only_its_end():
     for number in range(35):
         assistant.ask(f"#{number}#")
     body = ChatXRay(assistant).chat.body
-    assert body.count("lc-said") == MAX_DRAWN
+    assert body.count("lc-bubble") == MAX_DRAWN
     assert "10 earlier messages" in body
     assert "#34#" in body
