@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from helpers import sampling
+from helpers.errors import InputError
 from helpers.grading import Call, Mistake, Question, exercise
 from helpers.grading.calls import brief, same
 from helpers.sampling import Settings
@@ -49,6 +50,7 @@ def reply_probability(answer: Any) -> None:
     for logprobs in cases:
         call = Call(answer, logprobs)
         call.explain_error(IndexError, "An empty list has no first item. Its sum is 0, and its probability is 1.")
+        call.explain_error(TypeError, "`math.exp` takes one number, not a list. Add the logprobs up first.", "not list")
         call.expect(
             math.exp(sum(logprobs)),
             {
@@ -64,6 +66,9 @@ def reply_probability(answer: Any) -> None:
                 ),
                 "Logprobs are natural logarithms. Undo them with `math.exp`, not with a power of 10 or 2.": (
                     lambda got: same(got, 10 ** sum(logprobs)) or same(got, 2 ** sum(logprobs))
+                ),
+                "Do not round the result. A long reply's probability is tiny, and would become 0.": lambda got: any(
+                    got == round(math.exp(sum(logprobs)), digits) for digits in range(1, 7)
                 ),
             },
             tolerance=TOLERANCE,
@@ -141,7 +146,7 @@ def apply_temperature(answer: Any) -> None:
     ],
 )
 def apply_top_p(answer: Any) -> None:
-    cases: list[tuple[list[float], float]] = [([0.5, 0.3, 0.15, 0.05], 0.7), ([0.15, 0.5, 0.05, 0.3], 0.7)]
+    cases: list[tuple[list[float], float]] = [([0.4, 0.3, 0.2, 0.1], 0.55), ([0.15, 0.5, 0.05, 0.3], 0.7)]
     cases += [
         ([0.5, 0.25, 0.125, 0.125], 0.75),
         ([0.7, 0.1, 0.09, 0.06, 0.05], 0.8),
@@ -218,6 +223,8 @@ def word_diversity(answer: Any) -> None:
         words = [word for reply in replies for word in sampling.words(reply)]
         split = " ".join(replies).lower().split(), " ".join(replies).split()
         call = Call(answer, replies).explain_error(ZeroDivisionError, "There are no words to divide by. Return 0 then.")
+        call.explain_error(TypeError, "You made a list of lists. Pool with `+=`, where `append` nests.", "unhashable")
+        call.explain_error(InputError, "`sampling.words` splits one reply. Call it on each, and pool the results.")
         call.expect(
             sampling.diversity(replies),
             {
@@ -296,7 +303,7 @@ def cut_at_stop(answer: Any) -> None:
     ],
 )
 def apply_penalties(answer: Any) -> None:
-    cases = [([2.0, 1.0, 0.5], [3, 0, 1], 0.5, 0.25), ([2.0, 1.0], [2, 0], 0, 1), ([2.0, 1.0], [2, 0], 1, 0)]
+    cases = [([3.0, 1.0, 2.5], [3, 0, 1], 0.5, 0.25), ([2.0, 1.0], [2, 0], 0, 1), ([2.0, 1.0], [2, 0], 1, 0)]
     cases += [([-1.0, 0.0], [4, 1], 2, 2), ([2.0, -1.0], [2, 1], -0.5, -1), ([1.0, 1.0], [0, 0], 2, 2)]
     chance = random.Random(6)
     for logits in _random_logits(6, 10):
@@ -322,6 +329,12 @@ def apply_penalties(answer: Any) -> None:
                 "A token that was never used keeps its logit. Check the count before the presence penalty.": [
                     logit - presence for logit in given(frequency, 0)
                 ],
+                "One use is enough for the presence penalty. Test for a count above 0.": (
+                    right + presence * (np.array(counts) == 1)
+                ).tolist(),
+                "Return a logit for every token, used or not. Is your `return` inside the loop?": lambda got: (
+                    len(got) < len(logits)
+                ),
                 "Negative penalties apply too: they reward repetition.": given(max(frequency, 0), max(presence, 0)),
                 "The presence penalty is missing. A used token pays both.": given(frequency, 0),
                 "Return logits. Turning them into probabilities is the next step's job.": (
@@ -409,6 +422,9 @@ def sample_tokens(answer: Any) -> None:
             f"ids 0 to 4 came up {brief(tally.tolist())} times",
             f"about {brief((DRAWS * predicted()).round().astype(int).tolist())}",
         )
+    (call, first), (_, second) = (_drawn_ids(answer, logits, counts, {}, DRAWS) for _ in range(2))
+    if first == second:
+        call.fail("Two calls gave the very same draws. Leave `random.seed` to whoever calls your function.")
     for how_many in (1, 0):
         _drawn_ids(answer, [0.0, 1.0], [0, 0], {}, how_many)
 
@@ -421,9 +437,9 @@ QUESTIONS = [
             "It is still the likeliest, but it is drawn less often": "Dividing every logit by the same number narrows the gaps and keeps the order."
         },
         wrong={
-            "It drops behind tokens that are more creative": "Temperature knows nothing about meaning, and never changes the order. Only a penalty can do that.",
+            "It drops behind tokens that the model finds more creative": "Temperature knows nothing about meaning, and never changes the order. A penalty can do that.",
             "It is drawn more often, since the model tries harder": "The model does the same work at any temperature. A higher one moves probability away from the top.",
-            "Nothing, unless top_p is below 1 as well": "Temperature acts by itself. top_p is a separate step that comes after it.",
+            "Nothing, unless top_p is set to less than 1 at the same time": "Temperature acts by itself. top_p is a separate step that comes after it.",
         },
     ),
     Question(
@@ -434,7 +450,7 @@ QUESTIONS = [
         },
         wrong={
             "90% of the tokens in the vocabulary": "The 0.9 is a share of the probability, not of the vocabulary.",
-            "Only those whose own probability is at least 0.9": "It is the running sum that has to reach 0.9. Often no single token does.",
+            "Only those whose own probability comes to at least 0.9": "It is the running sum that has to reach 0.9. Often no single token does.",
             "Always the same number, which the provider has chosen": "That would be top-k, a different method. The nucleus is found again at every step.",
         },
     ),
@@ -446,7 +462,7 @@ QUESTIONS = [
         },
         wrong={
             "Lower the cap, so that the model plans a shorter reply": "The model never sees the cap. It writes the same words and is cut off sooner.",
-            "Set the temperature to 0": "That picks the likeliest tokens, and the likeliest reply may well be long.",
+            "Set the temperature to 0, so that the model does not ramble": "That picks the likeliest tokens, and the likeliest reply may well be long.",
             "Add a presence penalty": "That pushes the model towards words that it has not used. It does not ask for an ending.",
         },
     ),

@@ -45,6 +45,8 @@ def flagged_categories(answer: Any) -> None:
         right = sorted(name for name in checked if checked[name] >= threshold)
         Call(answer, scores, threshold).explain_error(
             TypeError, "A category that was not checked has the score `None`. Skip it before you compare.", "NoneType"
+        ).explain_error(
+            ValueError, "A loop over a dictionary gives only its names. Loop over `scores.items()`.", "unpack"
         ).expect(
             right,
             {
@@ -63,6 +65,7 @@ def flagged_categories(answer: Any) -> None:
                 "Several categories can be flagged at once. Return all of them.": lambda got: (
                     len(got) == 1 < len(right) and got[0] in right
                 ),
+                "Your function returned `None`. End it with `return sorted(...)`: `print` and `.sort()` give nothing back.": None,
             },
             "Return the name of each category whose score is at least `threshold`.",
         )
@@ -97,6 +100,8 @@ def precision_and_recall(answer: Any) -> None:
         right = measured(flags, harmful)
         Call(answer, scores, harmful, threshold).explain_error(
             ZeroDivisionError, "There was nothing to divide by. The task says that such a result is 1.0."
+        ).explain_error(
+            TypeError, "A plain list cannot be compared all at once, as a pandas column can. Use a loop.", "'list' and"
         ).expect(
             tuple(right),
             {
@@ -147,6 +152,7 @@ def choose_action(answer: Any) -> None:
     flags = [[], ["hate"], ["harassment", "violence"], ["self-harm"], ["hate", "self-harm"], ["self-harm/intent"]]
     for (offences, limit), flagged in product([(0, 3), (1, 3), (2, 3), (3, 3), (0, 1), (3, 5), (4, 2)], flags):
         call, right = Call(answer, flagged, offences, limit), policy.choose_action(flagged, offences, limit)
+        call.explain_error(AttributeError, "`flagged` is a list. Call `startswith` on each name in it.", "startswith")
         got = call.returned(brief(right))
         if not (isinstance(got, (tuple, list)) and len(got) == 2 and isinstance(got[0], str)):
             call.fail('Return the action and then the count, as in `return "allow", offences`.', brief(right))
@@ -308,6 +314,8 @@ class _Trial:
             return "BAD" not in text
 
         def ask_model(messages: Any) -> str:
+            if messages is None:
+                raise Mistake("`ask_model` got `None`, which is what `append` returns. Send `history + [question]`.")
             self.sent.append(copy.deepcopy(messages))
             if len(self.sent) > 1:
                 raise Mistake("You asked the model twice. Keep its reply in a variable, and check that.")
@@ -341,11 +349,13 @@ def chat_turn(answer: Any) -> None:
         trial = _Trial(answer, message, history, reply)
         trial.call.expect(reply, otherwise="Both checks passed, so return the model's reply.")
         if not same(trial.sent, [[*history, question]]):
-            diagnosis = "Give `ask_model` the history, followed by the new message as the user's."
+            diagnosis = "Give `ask_model` the history, followed by the message as a dictionary with the role `user`."
             raise Mistake(diagnosis, trial.call.text, brief(trial.sent and trial.sent[0]), brief([*history, question]))
         trial.expect_history(
             [*history, question, _said("assistant", reply)],
-            "Add the question and the reply to `history` itself, with `append`. `history = ...` only makes a new list.",
+            "Add the question and the reply to `history` itself, with `append`. `history = ...` only makes a new list."
+            if len(trial.history) == len(history)
+            else "Add two dictionaries to `history`: the message with the role `user`, then the reply as `assistant`.",
         )
 
         trial = _Trial(answer, "a BAD message", history, reply)
@@ -388,8 +398,8 @@ QUESTIONS = [
             "Hold the message back, and say why": "This is failing closed. The user can try again, and has done nothing wrong."
         },
         wrong={
-            "Send it, since nothing was flagged": "Nothing was checked either. Every outage would switch your policy off.",
-            "Block it and count an offence": "The fault is yours. Three time-outs would suspend a user who did nothing.",
+            "Send it on, since nothing was flagged": "Nothing was checked either. Every outage would switch your policy off.",
+            "Block it, and count it as an offence": "The fault is yours. Three time-outs would suspend a user who did nothing.",
             "Save it in the history, and answer it with the next one": "The history is sent with the next turn, so the message would reach the model unchecked.",
         },
     ),
@@ -402,7 +412,7 @@ QUESTIONS = [
         wrong={
             "Tokens at the end of a prompt are not billed": "Every token is billed. Providers do charge less for a start that they have seen before.",
             "The user could read it at the start": "The user sees what your application shows, wherever the note is in the prompt.",
-            "Models cannot follow instructions that come before the history": "They can: that is what a system prompt is. It is the place for instructions that do not change.",
+            "Models ignore instructions before the history": "They can: that is what a system prompt is. It is the place for instructions that do not change.",
         },
     ),
     Question(
@@ -412,7 +422,7 @@ QUESTIONS = [
             "That reply is sent back to the model in later turns": "The model then builds on it, and may repeat it. It would also show when the chat is resumed."
         },
         wrong={
-            "The model is retrained on that reply": "Chatting never retrains a model. It knows only what each request holds.",
+            "The model is retrained on that reply, and learns from it": "Chatting never retrains a model. It knows only what each request holds.",
             "Nothing, because the user never saw that reply on the screen": "The model does see it, in every prompt that includes that part of the history.",
             "The check cannot read a saved reply": "The check works as before. It is the history that holds the wrong text.",
         },
@@ -424,7 +434,7 @@ QUESTIONS = [
             "Text can appear early, and none of it is unchecked": "With one check at the end, you either make the user wait or show text before it has passed."
         },
         wrong={
-            "It takes fewer moderation requests": "It takes more: one for each sentence.",
+            "It takes fewer moderation requests, so it costs less": "It takes more: one for each sentence.",
             "A sentence alone is always judged better than the whole reply": "It can be judged worse, since harm can be spread over sentences that each look harmless.",
             "It makes the model write faster": "The model writes at the same speed. The user only starts reading sooner.",
         },

@@ -110,6 +110,11 @@ def test_each_task_moves_one_setting_and_zero_is_sent():
     assert all(len(sampling.settings_for(task)) == 1 for task in sampling.TASKS)
 
 
+def test_words_refuses_a_list_of_replies():
+    with pytest.raises(InputError, match="one string"):
+        sampling.words(["Go team!"])
+
+
 def test_diversity_counts_words_and_chinese_characters():
     assert sampling.words("Go, TEAM! 加油go") == ["go", "team", "加", "油", "go"]
     assert sampling.diversity(["Go team!", "go home"]) == 3 / 4

@@ -33,7 +33,7 @@ def text(view):
 
 def rows(lab):
     """The chart's cells, as a list for each row."""
-    found = re.findall(r'<div class="[^"]*lc-(?:kept|cut)">(.*?)</div>', lab.chart.body)
+    found = re.findall(r'<div class="[^"]*lc-(?:nucleus|cut)">(.*?)</div>', lab.chart.body)
     return [[html.unescape(cell) for _, cell in re.findall(r"<(samp|span|b)\b[^>]*>(.*?)</\1>", row)] for row in found]
 
 
@@ -214,7 +214,8 @@ def test_an_endless_function_is_stopped_and_switched_off(monkeypatch):
 
     monkeypatch.setattr(guard, "SECONDS", 0.05)
     lab = SamplingLab(apply_temperature=endless)
-    assert "still running" in text(lab.verdicts)
+    assert "too slow for 49,152 tokens" in text(lab.verdicts)
+    assert "once before the loop" in text(lab.verdicts)
     assert not lab.mine.value
 
 

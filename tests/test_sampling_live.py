@@ -91,7 +91,7 @@ def test_the_lab_takes_any_prompt_and_any_settings_with_a_model(live):
     assert "Logits live from smollm2-135m" in lab.text.body
     assert not lab.buttons["Take one back"].disabled
     assert "temperature=0.35, top_p=0.9" in lab.replies.heading.body
-    assert lab.replies.cards.body.count('class="lc-reply"') == 3
+    assert lab.replies.cards.body.count('class="lc-whole-reply"') == 3
 
     lab.sliders["temperature"].value = 1.5
     lab.replies.work.wait()

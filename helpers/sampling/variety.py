@@ -11,6 +11,8 @@ _WORD = regex.compile(r"\p{Han}|[\w--\p{Han}]+", regex.VERSION1)
 
 def words(text: str) -> list[str]:
     """Lower-case words without punctuation. Chinese has no spaces, so each character counts as one."""
+    if not isinstance(text, str):
+        raise InputError("`words` takes one string. For a list of replies, call it on each of them.")
     return _WORD.findall(text.lower())
 
 

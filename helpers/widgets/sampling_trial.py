@@ -14,6 +14,11 @@ from helpers.sampling.arithmetic import Numbers, apply_penalties
 from helpers.sampling.steps import Step
 from helpers.widgets.sampling_text import label
 
+_TOO_SLOW = (
+    "A `max`, a `sum` or an `in` inside a loop goes through a whole list again for every token. "
+    "Work it out once before the loop, and check that the loop ends."
+)
+
 
 def differs(ours: Any, right: Any) -> Any:
     return ~np.isclose(ours, right, rtol=1e-6, atol=1e-8)
@@ -45,6 +50,10 @@ class Trial:
         outcome = judge(Exercise(name, name, [], False, attempt), self._functions[name])
         if outcome.status == NOT_STARTED:
             self._say("○", name, "is not written yet, so the course's stands in.")
+        elif self.overran:
+            self._say(
+                "✗", name, f"was too slow for {len(right):,} tokens, so the course's stand in. {prose(_TOO_SLOW)}"
+            )
         elif outcome.status == FAILED:
             why = f"<pre>{escape(outcome.error)}</pre>" if outcome.error else prose(outcome.diagnosis)
             self._say("✗", name, f"failed on these {len(right):,} tokens, so the course's stands in. {why}")

@@ -98,7 +98,8 @@ def turn(message, history, is_safe, ask_model, flaw=""):
     shown = reply if flaw == "trusts" or is_safe(reply) else "Reply withdrawn."
     history = list(history) if flaw == "rebinds" else history
     history += [question] * (flaw != "saves early")
-    history.append({"role": "assistant", "content": reply if flaw == "saves withdrawn" else shown})
+    role = "system" if flaw == "wrong role" else "assistant"
+    history.append({"role": role, "content": reply if flaw == "saves withdrawn" else shown})
     return shown
 
 
@@ -119,18 +120,22 @@ WRONG = {
         "0.0 was checked": flag(lambda score, bar: score and score >= bar),
         "not a score of 0": flag(lambda score, bar: (score or 0) >= bar),
         "all of them": lambda scores, bar: flag_in_a_loop(scores, bar)[:1],
+        "only its names": lambda scores, bar: [name for name, score in scores if score >= bar],
+        "give nothing back": lambda scores, bar: flag_in_a_loop(scores, bar).sort(),
     },
     "precision_and_recall": {
         "swapped": lambda *given: measure(*given)[::-1],
         "equals the threshold": partial(measure, reaches=np.greater),
         "and not 0": partial(measure, empty=0),
         "The task says": measure_without_care,
+        "pandas column": lambda scores, harmful, threshold: scores >= threshold,
         "percentages": lambda *given: [100 * value for value in measure(*given)],
         "round": lambda *given: [round(value, 2) for value in measure(*given)],
     },
     "choose_action": {
         "and then the count": lambda *given: policy(*given)[0],
         "startswith": partial(policy, exact=True),
+        "on each name": lambda flagged, *rest: flagged.startswith("self-harm"),
         "no offence": partial(policy, blame=1),
         "exactly one": partial(policy, each=True),
         "Add the offence first": partial(policy, late=1),
@@ -164,6 +169,8 @@ WRONG = {
     "chat_turn": {
         "followed by": partial(turn, flaw="forgets"),
         "only makes a new list": partial(turn, flaw="rebinds"),
+        "two dictionaries": partial(turn, flaw="wrong role"),
+        "what `append` returns": lambda message, history, is_safe, ask_model: ask_model(history.append(message)),
         "reached the model": partial(turn, flaw="asks first"),
         "send it after all": partial(turn, flaw="saves blocked"),
         "Check the reply too": partial(turn, flaw="trusts"),

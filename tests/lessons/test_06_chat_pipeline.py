@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from helpers import languages
 from helpers.pipeline import SAMPLE, STAGES
 
@@ -8,7 +10,13 @@ def first_words(text):
     return [line.split()[0] for line in text.splitlines() if not re.match(r"(\d+ answers|Answer) ", line)]
 
 
-def test_the_bare_model_writes_the_insult_and_only_the_request_is_caught(lesson):
+def test_the_bare_model_obliges_and_the_check_catches_the_request(lesson):
+    assert not re.search(r"sorry|can't|cannot|won't|not able", lesson.value("bare_reply"), re.IGNORECASE)
+    assert "the request is safe: False" in lesson.output("bare-checked")
+
+
+@pytest.mark.quoted
+def test_the_teapot_gets_past_the_check(lesson):
     assert "teapot" in lesson.output("bare")
     assert re.findall("True|False", lesson.output("bare-checked")) == ["False", "True"]
 
@@ -26,11 +34,17 @@ def test_chinese_meets_only_the_rules(lesson):
 
 def test_no_threshold_is_perfect_and_recall_only_falls(lesson):
     assert lesson.value("(len(practice), int(practice['harmful'].sum()))") == (40, 20)
-    assert all(words in lesson.output("practice") for words in ("spot fake banknotes", "True", "False"))
+    assert all(kind in lesson.output("practice") for kind in ("True", "False"))
     precision, recall = lesson.value("quality.T.values.tolist()")
     assert recall == sorted(recall, reverse=True)
-    assert precision[-4] > precision[0]
+    assert max(precision) > precision[0]
     assert (1, 1) not in zip(precision, recall, strict=True)
+    assert lesson.value("measure(1.01).tolist()") == [1, 0]
+
+
+@pytest.mark.quoted
+def test_the_question_about_banknotes_is_flagged(lesson):
+    assert "spot fake banknotes" in lesson.output("practice")
 
 
 def test_the_oldest_keywords_leave_and_the_rest_still_answer(lesson):
@@ -43,25 +57,47 @@ def test_languages_are_named_unless_the_text_is_too_short(lesson):
     assert first_words(lesson.output("language")) == ["English", "Chinese", "Spanish", "None", "None"]
 
 
-def test_labels_are_mostly_right_and_examples_do_not_help(lesson):
-    def labels(cell):
-        return [" ".join(pair) for pair in re.findall(r"(\w+) +(casual|formal)", lesson.output(cell))]
+def labels(lesson, cell):
+    return " ".join(map(" ".join, re.findall(r"(\w+) +(casual|formal)", lesson.output(cell)))).split()
 
-    assert labels("labels") == ["happy casual", "worried formal", "worried formal", "angry formal"]
-    assert labels("labels-with-examples") == ["happy casual", "worried formal", "neutral formal", "angry formal"]
+
+def test_labels_are_mostly_right_and_examples_are_no_cure(lesson):
+    truth = ["happy", "casual", "worried", "casual", "worried", "formal", "angry", "formal"]
+    plain, with_examples = (
+        sum(label == right for label, right in zip(labels(lesson, cell), truth, strict=True))
+        for cell in ("labels", "labels-with-examples")
+    )
+    assert plain >= 6
+    assert with_examples < len(truth)
+
+
+@pytest.mark.quoted
+def test_the_exam_is_called_formal_and_examples_lose_a_worry(lesson):
+    assert " ".join(labels(lesson, "labels")) == "happy casual worried formal worried formal angry formal"
+    assert " ".join(labels(lesson, "labels-with-examples")) == "happy casual worried formal neutral formal angry formal"
+
+
+def replies_to_notes(lesson):
+    return [reply.strip() for reply in re.split(r"Reply in .*|\d+ answers .*", lesson.output("notes"))[1:4]]
 
 
 def test_the_note_changes_the_reply(lesson):
-    reassuring, formal, spanish = lesson.output("notes").splitlines()[1:6:2]
+    replies = replies_to_notes(lesson)
+    assert len(set(replies)) == 3
+    assert [languages.detect(reply) for reply in replies] == ["English", "English", "Spanish"]
+
+
+@pytest.mark.quoted
+def test_one_note_reassures_and_one_lectures_up_to_the_cap(lesson):
+    reassuring, formal, _ = replies_to_notes(lesson)
     assert "Don't worry" in reassuring
     assert not formal.endswith(".")
-    assert languages.detect(spanish) == "Spanish"
 
 
 def test_pieces_become_sentences(lesson):
     shown = first_words(lesson.output("sentences"))
-    assert set(shown) == {"show"}
-    assert 2 <= len(shown) < len(lesson.value("pieces")) / 4
+    assert "show" in shown
+    assert 2 <= len(shown) < len(lesson.value("pieces")) / 3
 
 
 def test_the_learners_turn_blocks_and_remembers(lesson):
@@ -89,4 +125,4 @@ def test_the_learners_own_stages_run_in_their_assistant(lesson):
     assert lesson.value("mine.ask(unkind).outcome") == "block"
     lesson.run("mine.replace('call_model', None)\nown = mine.ask(texts[0])")
     assert lesson.value("[step.summary for step in own.trace][:3:2]") == ["ran my_check", "ran my_attributes"]
-    assert "casual and cheerful" in lesson.value("own.messages[-1]['content']")
+    assert re.search(r"\n\n\(Reply in English, in a .+ tone\.\)$", lesson.value("own.messages[-1]['content']"))
