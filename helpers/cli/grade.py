@@ -1,4 +1,5 @@
 import os
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from helpers.errors import InputError
 from helpers.grading.batch import marks, submissions, supervisor
 from helpers.grading.batch.reports import Reports
 from helpers.grading.batch.supervisor import Limits
+from helpers.markup import printable
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -29,16 +31,15 @@ def command(
     """Grade notebooks. This runs the students' code as you, and is no sandbox."""
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out must name a .csv file, not {out.name}.")
-    handed_in = submissions.find(source, zip_encoding)
-    mark = partial(marks.mark, among=marks.assignments(exercises), limits=Limits(seconds, megabytes))
     reports = Reports(out)
-    with supervisor.without_secrets(), ThreadPoolExecutor(jobs) as pool:
+    mark = partial(marks.mark, among=marks.assignments(exercises), limits=Limits(seconds, megabytes))
+    with tempfile.TemporaryDirectory() as scratch, supervisor.without_secrets(), ThreadPoolExecutor(jobs) as pool:
+        ours = [path.resolve() for path in (out, reports.pages, reports.summary)]
+        handed_in = submissions.find(source, Path(scratch), zip_encoding, skip=ours)
         try:
             for marked in tqdm(pool.map(mark, handed_in), total=len(handed_in), unit="notebook", disable=None):
                 reports.add(marked)
         finally:
             pool.shutdown(cancel_futures=True)
-    reports.finish()
-    ungraded = sum(bool(row["error"]) for row in reports.rows)
-    click.echo(f"Graded {len(handed_in) - ungraded} of {len(handed_in)} notebooks.")
+    click.echo(printable("\n".join(reports.finish())))
     click.echo(f"Marks: {out}\nFeedback: {reports.pages}\nClass summary: {reports.summary}")

@@ -8,7 +8,8 @@ import tiktoken
 
 from helpers import vocabularies, widgets
 
-_LIBRARIES = ("matplotlib.pyplot", "pandas", "genai_prices.data", "openai.resources")
+_ENDPOINTS = [f"openai.resources.{name}" for name in ("chat", "embeddings", "moderations", "responses")]
+_LIBRARIES = ("matplotlib.pyplot", "pandas", "genai_prices.data", *_ENDPOINTS)
 _COURSE = ("helpers.model.client", "helpers.model.chat", "helpers.grading.batch.worker")
 
 for _name in (*_LIBRARIES, *_COURSE, *(module.name for module in iter_modules(widgets.__path__, "helpers.widgets."))):

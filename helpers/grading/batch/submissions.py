@@ -1,113 +1,128 @@
 """Find the notebooks in a folder or zip, as a learning platform exports them."""
 
 import io
-import posixpath
 import re
+import unicodedata
+import uuid
 import zipfile
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from helpers import content
 from helpers.errors import InputError
+from helpers.grading.batch import students
 
 MAX_MEGABYTES = 100  # of one notebook, or of one student's zip
-_NOT_HANDED_IN = {".ipynb_checkpoints", "__MACOSX", ".venv", "backups"}
-_PLATFORM_NAMES = [
-    r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_",  # Moodle
-    r".+?_(?P<name>[^_]+)_attempt_\d{4}-",  # Blackboard
-    r"(?P<name>[^_]*[^\W\d_][^_]*)_(?:LATE_|late_)?(?P<id>\d{3,})_\d{3,}_",  # Canvas
-]
+_MAX_ZIP_DEPTH = 2
+_NOT_HANDED_IN = re.compile(r"\.[^.].*|__MACOSX|backups|site-packages|Thumbs\.db|desktop\.ini")
+_NOTEBOOK_OPENING = re.compile(rb'\W*"(cells|nbformat|metadata)"')
+_UTF8_FLAG = 0x800
+Opener = Callable[[], IO[bytes]]
 
 
 @dataclass
 class Submission:
     path: PurePosixPath  # inside the folder or zip
-    read: Callable[[], bytes]
+    notebook: Path | None = None  # an unpacked copy
+    problem: str = ""  # why there is none
     student: str = ""
 
 
-def find(source: Path, zip_encoding: str = "utf-8") -> list[Submission]:
-    if source.is_dir():
-        files = [(PurePosixPath(f.relative_to(source).as_posix()), f) for f in source.rglob("*") if f.is_file()]
-        found = [one for path, file in files for one in _within(path, _opener(file), zip_encoding)]
-    elif source.suffix.lower() == ".zip":
-        found = list(_in_zip(_archive(source, zip_encoding), PurePosixPath(), zip_encoding))
-    else:
-        found = list(_within(PurePosixPath(source.name), _opener(source), zip_encoding))
+def find(source: Path, scratch: Path, zip_encoding: str = "utf-8", skip: Collection[Path] = ()) -> list[Submission]:
+    """Each notebook, unpacked into `scratch`, and an entry for each student who handed in only other files."""
+    found, others = [], []
+    for file in sorted(_Unpacker(scratch, zip_encoding).everything(source, skip), key=lambda file: file.path):
+        if file.notebook or file.problem:
+            found.append(file)
+        else:
+            others.append(file.path)
     if not found:
         raise InputError(f"{source} holds no notebooks. Name the folder or zip with the .ipynb files.")
-    found.sort(key=lambda submission: submission.path)
-    shared = len(PurePosixPath(posixpath.commonpath([submission.path.parent for submission in found])).parts)
+    everyones = students.class_folder([submission.path for submission in found])
     for submission in found:
-        submission.student = _student(submission.path, shared)
-    return found
+        submission.student = students.name_in(submission.path, everyones)
+    by_student = defaultdict(list)
+    for path in others:
+        by_student[students.name_in(path.with_name(path.stem), everyones)].append(path)
+    for student in by_student.keys() - {"", *(submission.student for submission in found)}:
+        problem = "No notebook was handed in, only files of other kinds. Ask for the .ipynb file."
+        found.append(Submission(by_student[student][0], problem=problem, student=student))
+    return sorted(found, key=lambda submission: submission.path)
 
 
-def _opener(file: Path) -> Callable[[], IO[bytes]]:
+@dataclass
+class _Unpacker:
+    scratch: Path
+    zip_encoding: str
+
+    def everything(self, source: Path, skip: Collection[Path]) -> Iterator[Submission]:
+        if source.is_dir():
+            for file in source.rglob("*"):
+                if file.is_file() and not any(map(file.is_relative_to, skip)):
+                    yield from self._file(file.relative_to(source).as_posix(), _opener(file))
+        elif source.suffix.lower() == ".zip":
+            yield from self._zip(source)
+        else:
+            yield from self._file(source.name, _opener(source))
+
+    def _zip(self, file: Path | IO[bytes], base: str = "", depth: int = 0) -> Iterator[Submission]:
+        try:
+            archive = zipfile.ZipFile(file)
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            raise InputError("The zip is damaged. Get it again.") from None
+        with archive:
+            for member in archive.infolist():
+                # In a student's own zip, a garbled name does no harm.
+                name = self._name(member, errors="replace" if base else "strict").replace("\\", "/").lstrip("/")
+                if name and not name.endswith("/"):
+                    yield from self._file(base + name, partial(archive.open, member), depth)
+
+    def _name(self, member: zipfile.ZipInfo, errors: str) -> str:
+        if member.flag_bits & _UTF8_FLAG:
+            return member.filename
+        try:
+            return member.orig_filename.encode("cp437").decode(self.zip_encoding, errors)
+        except (UnicodeError, LookupError):
+            raise InputError(
+                f"The names in the zip cannot be read as {self.zip_encoding}. Unpack it, or give their encoding: "
+                "--zip-encoding gbk for Chinese Windows, or cp850 for Western European."
+            ) from None
+
+    def _file(self, name: str, open_file: Opener, depth: int = 0) -> Iterator[Submission]:
+        path = PurePosixPath(unicodedata.normalize("NFC", name))  # macOS stores accents apart from their letters
+        if any(map(_NOT_HANDED_IN.fullmatch, path.parts)):
+            return
+        try:
+            if path.suffix.lower() == ".zip" and depth < _MAX_ZIP_DEPTH:
+                yield from self._zip(io.BytesIO(_whole(open_file)), f"{path}/", depth + 1)
+            # Browsers and Google Drive change a notebook's ending, or drop it.
+            elif path.suffix.lower() == ".ipynb" or _NOTEBOOK_OPENING.match(_read(open_file, 100)):
+                copy = self.scratch / uuid.uuid4().hex
+                copy.write_bytes(_whole(open_file))
+                yield Submission(path, copy)
+            else:
+                yield Submission(path)
+        except InputError as error:
+            yield Submission(path, problem=str(error))
+
+
+def _opener(file: Path) -> Opener:
     return lambda: file.open("rb")
 
 
-def _archive(file: Path | IO[bytes], encoding: str) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(file, metadata_encoding=encoding)
-    except UnicodeDecodeError:
-        raise InputError(
-            f"The names in the zip are not {encoding}. Say what they are, as in --zip-encoding gbk, or unpack it."
-        ) from None
-    except zipfile.BadZipFile:
-        raise InputError("The zip is damaged. Download it again.") from None
-
-
-def _read(open_file: Callable[[], IO[bytes]]) -> bytes:
+def _read(open_file: Opener, size: int) -> bytes:
     try:
         with open_file() as file:
-            data = file.read(MAX_MEGABYTES * 1_000_000 + 1)
+            return file.read(size)
     except Exception as error:  # a zip's member can be encrypted, cut short or oddly compressed
         raise InputError(f"The file cannot be read: {error}") from None
+
+
+def _whole(open_file: Opener) -> bytes:
+    data = _read(open_file, MAX_MEGABYTES * 1_000_000 + 1)
     if len(data) > MAX_MEGABYTES * 1_000_000:
-        raise InputError(f"The file is over the limit of {MAX_MEGABYTES} MB. Clear its outputs.")
+        raise InputError(f"The file is over the limit of {MAX_MEGABYTES} MB. Ask for a smaller one.")
     return data
-
-
-def _in_zip(archive: zipfile.ZipFile, base: PurePosixPath, encoding: str) -> Iterator[Submission]:
-    for member in archive.infolist():
-        if not member.is_dir():
-            yield from _within(
-                base / member.filename.replace("\\", "/").lstrip("/"), partial(archive.open, member), encoding
-            )
-
-
-def _within(path: PurePosixPath, open_file: Callable[[], IO[bytes]], encoding: str) -> Iterator[Submission]:
-    """The file itself if it is a notebook, or the notebooks in it if it is a student's zip."""
-    if _NOT_HANDED_IN & set(path.parts) or path.name.startswith("._"):
-        return
-    if re.search(r"\.ipynb(\.json|\.txt)?$", path.name, re.IGNORECASE):
-        yield Submission(path, partial(_read, open_file))
-    elif path.suffix.lower() == ".zip" and ".zip/" not in str(path).lower():
-        try:
-            yield from _in_zip(_archive(io.BytesIO(_read(open_file)), encoding), path, encoding)
-        except InputError as error:
-            yield Submission(path, partial(_fail, error))
-
-
-def _fail(error: InputError) -> bytes:
-    raise error
-
-
-def _student(path: PurePosixPath, shared_folders: int) -> str:
-    """The name in a platform's file name, or else the student's own folder, or else the file's name."""
-    for part in path.parts:
-        for pattern in _PLATFORM_NAMES:
-            if found := re.match(pattern, part):
-                number = found.groupdict().get("id")
-                return f"{found['name']} ({number})" if number else found["name"]
-    for part in [*path.parts[shared_folders:], *reversed(path.parts[:shared_folders])]:
-        name = re.sub(r"\.(zip|ipynb.*)$", "", part, flags=re.IGNORECASE)
-        for lesson in content.lessons():
-            name = re.sub(lesson.replace("_", "[ _-]"), "", name, flags=re.IGNORECASE)
-        if name := name.strip(" _-"):
-            return name
-    return path.name

@@ -19,7 +19,7 @@ from helpers.grading.results import FAILED, NOT_STARTED, Result
 MAX_TRIES = 12
 _START_SECONDS = 120
 _INHERITED = ("PATH", "PYTHONPATH", "LANG", "LC_ALL", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "HOME", "USERPROFILE")
-_FIXED = {"COURSE_ANSWERS": "recorded", "MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1"}
+_FIXED = {"MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1"}
 _processes: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 
 
@@ -55,7 +55,7 @@ def run(cells: dict[int, str], exercises: Path, names: list[str], limits: Limits
             return outcome
         if "cell" in step:
             del cells[step["cell"]]
-            outcome.cell_errors[step["cell"]] = f"It {fate}, and was left out."
+            outcome.cell_errors[step["cell"]] = f"The cell {fate}, and was left out."
         elif "check" in step:
             outcome.results.setdefault(step["check"], Result(step["check"], FAILED, f"Your code {fate}."))
     outcome.gave_up = True
@@ -63,7 +63,7 @@ def run(cells: dict[int, str], exercises: Path, names: list[str], limits: Limits
 
 
 def _work(*arguments: Any) -> None:
-    from helpers.grading.batch import worker
+    from helpers.grading.batch import worker  # only workers need IPython
 
     worker.run(*arguments)
 

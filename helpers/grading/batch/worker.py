@@ -1,8 +1,10 @@
 """The process in which one submission runs."""
 
+import getpass
 import json
 import os
 import sys
+import time
 from dataclasses import asdict
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -12,9 +14,11 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import helpers
+from helpers import settings
 from helpers.grading import course, guard
 from helpers.grading.items import Exercise
 from helpers.grading.results import NOT_STARTED, Result, judge
+from helpers.model.recordings import NotRecorded
 
 _QUIET = {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_types": ["text/plain"]}}
 
@@ -22,8 +26,24 @@ _QUIET = {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_typ
 class _Shell(InteractiveShell):
     """Runs cells as a kernel does, but shows nothing and starts no programs, such as `!pip install`."""
 
+    errors: list[BaseException]  # of the current cell
+
+    def first_error(self, source: str) -> BaseException | None:
+        self.errors = []
+        outcome = self.run_cell(source, silent=True)
+        return outcome.error_before_exec or next(iter(self.errors), None)
+
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
+        """Run one statement, and go on if it fails: it may need only Colab, a key or a file that the student had."""
+        if await super().run_code(code_obj, result, async_=async_):
+            self.errors.append(result.error_in_exec)
+        return False
+
     def system(self, command: str) -> None:
         pass
+
+    def getoutput(self, *_: Any, **__: Any) -> list[str]:
+        return []
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
         return None, "agg"
@@ -34,12 +54,21 @@ class _Shell(InteractiveShell):
 
 def _isolate(folder: str) -> None:
     os.chdir(folder)
-    Path(".env").touch()  # ends the search for settings here
-    os.environ.update(HOME=folder, USERPROFILE=folder, IPYTHONDIR=folder, COURSE_HOME=folder, TMPDIR=folder)
-    os.environ["COURSE_PROGRESS"] = str(Path(folder) / "progress.json")
+    os.environ.update(HOME=folder, USERPROFILE=folder, IPYTHONDIR=folder, TMPDIR=folder)
+    # No `.env` is read, and a student's `%env COURSE_ANSWERS=live` downloads nothing.
+    fixed = {"COURSE_ANSWERS": "recorded", "COURSE_HOME": folder, "COURSE_PROGRESS": f"{folder}/progress.json"}
+    vars(settings).update(get=lambda name, default="": fixed.get(name, default))
+    vars(getpass).update(getpass=lambda *_, **__: input())  # the real one would ask in the instructor's terminal
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(nowhere, stream.fileno())
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, NotRecorded):
+        return "A request has no recording, and no model runs during grading. The rest of the cell was run."
+    message = f"{error.msg} (line {error.lineno})" if isinstance(error, SyntaxError) else str(error)
+    return f"{type(error).__name__}: {message.partition(chr(10))[0][:200]}".removesuffix(": ")
 
 
 def run(
@@ -60,12 +89,12 @@ def run(
     shell = _Shell.instance(config=Config(_QUIET))
     for number, source in cells.items():
         tell(cell=number)
-        outcome = shell.run_cell(source, silent=True)
-        if error := outcome.error_before_exec or outcome.error_in_exec:
-            tell(cell=number, error=f"{type(error).__name__}: {str(error).partition(chr(10))[0][:200]}")
+        if error := shell.first_error(source):
+            tell(cell=number, error=_describe(error))
     for name in names:
         tell(check=name)
         result = asdict(judge(checks[name], shell.user_ns[name])) if name in shell.user_ns else None
         tell(check=name, result=result)
     tell(done=True)
+    time.sleep(60)  # the parent ends this process, after finding any that it started
     os._exit(0)  # without waiting for threads that the submission left running
