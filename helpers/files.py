@@ -32,6 +32,9 @@ def read_text(path: Path, max_megabytes: int, encoding: str = "utf-8-sig") -> st
             f"{path.name} is not {encoding.removesuffix('-sig').upper()} text. "
             'Save it again as UTF-8 (in a spreadsheet, "CSV UTF-8").'
         ) from None
+    except LookupError:
+        raise InputError(f'There is no encoding called {encoding!r}. Common ones are "utf-8" and "gbk".') from None
     except OSError as error:
-        raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. Check the name.") from None
+        advice = "Check its permissions." if isinstance(error, PermissionError) else "Check the name."
+        raise InputError(f"Cannot read {path.absolute()}: {error.strerror}. {advice}") from None
     return text.removeprefix("\ufeff")

@@ -30,6 +30,7 @@ def read(tmp_path):
         ("a.csv", 'Posts,\n\n内容,赞\n"Rye, at last",1\n我爱熊猫,2\nNA\n'),
         ("a.tsv", "text\tlikes\nRye, at last\t1\n我爱熊猫\t2\nNA\t3\n"),
         ("a.csv", 'text\n"Rye, at last"\n我爱熊猫\nNA\n'),
+        ("a.csv", "Text\r\nRye, at last\r\n我爱熊猫\r\nNA\r\n"),
     ],
 )
 def test_files_as_people_save_them_give_the_same_posts(read, name, saved):
@@ -58,6 +59,11 @@ def test_a_column_and_an_encoding_can_be_named(read):
 def test_a_file_that_cannot_be_read_names_the_cause(read, name, saved, words):
     with pytest.raises(InputError, match=words):
         read(name, saved)
+
+
+def test_a_misspelt_encoding_is_named(read):
+    with pytest.raises(InputError, match="no encoding called 'chinese-gb'"):
+        read("a.txt", "hello", encoding="chinese-gb")
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -73,6 +73,8 @@ def _column(text: str, column: str | None, file_name: str) -> list[str]:
     matches = [name for name in names if name in wanted]
     if len(matches) > 1 and matches.count("text") != 1:
         raise InputError(f'{file_name} has the columns {matches}. Give them distinct names and pass column="…".')
+    if names == [wanted[0]]:
+        delimiter = "\0"  # a single column has none, so its commas are text
     index = names.index("text" if "text" in matches else matches[0])
     try:
         rows = [(line, row) for line, row in _rows(text, delimiter, strict=True) if line > header_line]
