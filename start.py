@@ -37,7 +37,15 @@ def set_up() -> None:
         [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-deps", "-r", "requirements.txt"],
         "Check the network and that 2 GB of disk are free, then run this again.",
     )
+    link_by_relative_path()
     INSTALLED.write_text(wanted)
+
+
+def link_by_relative_path() -> None:
+    """Python 3.11 reads a .pth file in the locale's encoding, so on Windows a path such as 课程 would stop it."""
+    for pattern in ("Lib/site-packages", "lib/python*/site-packages"):
+        for link in VENV.glob(pattern + "/*llm_course*.pth"):
+            link.write_text(os.path.relpath(ROOT, link.parent))
 
 
 def main(arguments: "list[str]") -> int:
@@ -50,7 +58,7 @@ def main(arguments: "list[str]") -> int:
     else:
         if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
             arguments = ["start", *arguments]
-        command = [str(PYTHON), "-m", "helpers.cli", *arguments]
+        command = [str(PYTHON), "-P", "-m", "helpers.cli", *arguments]  # -P: no file in this folder shadows a module
     if os.name != "nt":
         os.execv(PYTHON, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the child's to handle

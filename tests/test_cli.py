@@ -1,4 +1,6 @@
 import json
+import runpy
+import shutil
 import subprocess
 import sys
 
@@ -78,6 +80,7 @@ def test_solve_fills_every_stub_and_refuses_to_replace_a_file(tmp_path):
         (["reset", "tokns"], "Did you mean '01_tokens'"),
         (["reset", "1", content.root() / "notebooks"], "originals"),
         (["prepare", "smollm2-17b"], "Did you mean 'smollm2-1.7b'"),
+        (["start", content.notebook_path("01_tokens")], "is a file"),
         (["progress", "no/such/folder"], "does not exist"),
     ],
 )
@@ -117,3 +120,18 @@ def test_build_drops_unused_recordings_unless_they_were_released(tmp_path, monke
 def test_the_launcher_needs_the_standard_library_alone():
     program = "import runpy; print(callable(runpy.run_path('start.py')['main']))"
     assert subprocess.check_output([sys.executable, "-IS", "-c", program], cwd=content.root(), text=True) == "True\n"
+
+
+def test_the_launcher_links_the_course_by_a_path_that_any_locale_can_read(tmp_path):
+    root = tmp_path.resolve() / "我的 课程"
+    link = root / ".venv/lib/python3.11/site-packages/_editable_impl_llm_course.pth"
+    link.parent.mkdir(parents=True)
+    link.write_text(str(root), "utf-8")
+    runpy.run_path(shutil.copy(content.root() / "start.py", root))["link_by_relative_path"]()
+    assert (link.parent / link.read_text("ascii")).resolve() == root
+
+
+def test_start_loads_no_heavy_library_before_jupyterlab():
+    program = "import sys, helpers.cli.start; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=content.root(), text=True).split()
+    assert not {"filelock", "IPython", "numpy", "openai", "pandas"} & set(loaded)

@@ -5,6 +5,7 @@ import tempfile
 import click
 
 from helpers import content, settings
+from helpers.cli.start import kernel_encryption
 
 # Voilà's page links to an icon font on the network. No widget uses it, and waiting for it would stall the page.
 _POLICY = "style-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'self'"
@@ -21,4 +22,4 @@ def command(options: tuple[str, ...]) -> None:
     os.environ |= {"COURSE_HOME": str(settings.home()), "COURSE_ANSWERS": settings.answers()}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         notebook = shutil.copy(content.notebook_path("demo"), folder)
-        main(argv=[notebook, "--token", f"--Voila.tornado_settings={_SERVER_SETTINGS}", *options])
+        main(argv=[notebook, "--token", f"--Voila.tornado_settings={_SERVER_SETTINGS}", *kernel_encryption(), *options])

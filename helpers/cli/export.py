@@ -19,6 +19,7 @@ _FOR_STUDENTS = (
     "README.md",
     "LICENSE",
     "conftest.py",
+    ".gitignore",
 )
 
 
@@ -61,6 +62,7 @@ def _student_copy(directory: Path) -> None:
     for name in ("helpers", "exercises", "docs"):
         shutil.copytree(content.root() / name, directory / name, ignore=shutil.ignore_patterns("__pycache__"))
     (directory / "notebooks").mkdir()
+    shutil.copy(content.notebook_path("demo"), directory / "notebooks")
     for lesson in content.lessons():
         notebook = notebooks.fresh_copy(lesson)  # the stored outputs hold the solutions too
         for cell in notebook["cells"]:

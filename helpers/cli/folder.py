@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from helpers import content
+from helpers import content, settings
 from helpers.files import write_whole
-from helpers.grading import notebooks, store
+from helpers.grading import notebooks
 
 PATH = click.Path(file_okay=False, path_type=Path, resolve_path=True)
 EXISTING = click.Path(exists=True, file_okay=False, path_type=Path, resolve_path=True)
@@ -15,10 +15,8 @@ EXISTING = click.Path(exists=True, file_okay=False, path_type=Path, resolve_path
 def default() -> Path:
     """The folder that you are in, if lessons were copied there, and otherwise work/."""
     here = Path.cwd()
-    holds_copies = (here / store.FILE_NAME).exists() or any(
-        lesson_file(here, one).exists() for one in content.lessons()
-    )
-    if holds_copies and not is_originals(here):
+    signs = [here / settings.PROGRESS_FILE, *(lesson_file(here, lesson) for lesson in content.lessons())]
+    if any(map(Path.exists, signs)) and not is_originals(here):
         return here
     return (content.root() if content.is_checkout() else here) / "work"
 

@@ -6,6 +6,7 @@ import click
 
 from helpers import content
 from helpers.cli import folder
+from helpers.errors import InputError
 from helpers.grading import notebooks
 
 _MAX_MESSAGE_BYTES = 200_000_000  # a paste over the server's own 10 MB would cut the page off from its kernel
@@ -18,6 +19,8 @@ def command(arguments: tuple[str, ...]) -> None:
     options = list(arguments)
     named = options and not options[0].startswith("-")
     directory = Path(options.pop(0)).expanduser().resolve() if named else folder.default()
+    if directory.is_file():
+        raise InputError(f"{directory.name} is a file. Name the folder for your lessons, and open it from there.")
     copy_missing(directory)
     click.echo(f"Your lessons are in {directory}. To stop JupyterLab, press Ctrl+C here twice.")
     _open_jupyterlab(directory, options)
@@ -38,6 +41,13 @@ def copy_missing(directory: Path) -> None:
             )
 
 
+def kernel_encryption() -> list[str]:
+    """The option that encrypts a server's talk with its kernels. Without it, each kernel prints a warning."""
+    import zmq
+
+    return ["--MappingKernelManager.transport_encryption=auto"] if zmq.has("curve") else []
+
+
 def _open_jupyterlab(directory: Path, options: list[str]) -> None:
     from jupyterlab.labapp import main
 
@@ -47,6 +57,7 @@ def _open_jupyterlab(directory: Path, options: list[str]) -> None:
         f"--ServerApp.tornado_settings={ {'websocket_max_message_size': _MAX_MESSAGE_BYTES} }",
         f"--LabApp.default_url=/lab/tree/{content.lessons()[0]}.ipynb",
         f"--LabApp.app_settings_dir={content.DATA / 'jupyterlab'}",
+        *kernel_encryption(),
     ]
     # So that `llm-course` and `python` mean this installation in JupyterLab's terminals and `!` lines.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
