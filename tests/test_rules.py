@@ -70,6 +70,11 @@ def test_an_unknown_model_or_endpoint_is_not_found(client):
     assert helpers.MODEL in [model.id for model in client.models.list()]
 
 
+def test_the_built_in_models_name_in_capitals_is_not_sent_to_a_host(client, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "not-a-real-key")
+    assert helpers.connect("SmolLM2-1.7B").base_url == client.base_url
+
+
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(-9, 9) | st.sampled_from(["", "user", "text", "1"]),
     lambda inner: (

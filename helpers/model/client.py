@@ -21,7 +21,7 @@ def connect(model: str | None = None) -> openai.OpenAI:
     """A real OpenAI client for `model`, which is `helpers.MODEL` unless you name another."""
     _set_up_notebook()
     model = model or choice.chat_model()
-    if choice.is_built_in(model):
+    if choice.is_built_in(model.lower()):
         return in_process(BuiltInTransport())
     key, address = settings.get("OPENAI_API_KEY"), settings.get("OPENAI_BASE_URL")
     if not key and not address:

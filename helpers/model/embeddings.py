@@ -20,7 +20,7 @@ _MAX_CHARACTERS = 100_000
 
 def _text(param: str, value: Any) -> None:
     if type(value) in (int, list):
-        raise rules.unsupported(param, "It has its own vocabulary, so send text and not token ids.")
+        raise rules.unsupported(param, "It has its own vocabulary, so each input must be a string, not token ids.")
     rules.of_type(str)(param, value)
 
 
