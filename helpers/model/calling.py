@@ -20,6 +20,7 @@ DOUBTFUL_CALL = 0.85  # such a call stands only if none of its values is a guess
 SURE_VALUE = 0.5
 # After results it is never that sure. There it is enough that it leans towards a call that it has not made yet.
 NEXT_CALL = 0.5
+_TRANSLATION_OPENING = 'In English, your question is: "'
 _STRING = re.compile(r'"(?:\\.|[^"\\])*"(:?)')
 _CALL_OPENING = re.compile(r'\{"name": "([\w-]+)", "arguments": ')
 
@@ -73,12 +74,21 @@ def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]
     at_most = 1 if mode == "named" or request.get("parallel_tool_calls") is False else grammars.MAX_CALLS
     made = rounds.calls_so_far(request["messages"]) if mode == "auto" else []
     lowest, sure = (0, 0) if mode != "auto" else (NEXT_CALL, NEXT_CALL) if made else (DOUBTFUL_CALL, SURE_CALL)
-
-    job = _job(template.prompt_tokens(rounds.for_calling(request["messages"]), request["tools"]), room, request, index)
     grammar = grammars.for_calls(allowed, min(len(made) + at_most, grammars.MAX_CALLS), may_be_empty=mode == "auto")
-    results = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, lowest)
-    if not results or (call_probability(results[0]) < sure and guesses_a_value(results)):
+
+    def attempt(messages: list[Json]) -> list[Json]:
+        job = _job(template.prompt_tokens(messages, request["tools"]), room, request, index)
+        results = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, lowest)
+        return [] if results and call_probability(results[0]) < sure and guesses_a_value(results) else results
+
+    *earlier, last = rounds.for_calling(request["messages"])
+    if not (results := attempt([*earlier, last])):
         return []
+    if call_probability(results[0]) < sure and not made and has_foreign_letters(template.text_of(last)):
+        # In other languages it leans as far towards a call for a greeting as for a request. So ask again in English.
+        english = _in_english(model, [*earlier, last], request["tools"])
+        if has_foreign_letters(english) or not attempt([*earlier, last | {"content": english}]):
+            return []
     text, finish = "".join(result["content"] for result in results), generation.finish(results[-1])
     calls: list[Json] = []
     for call in read_calls(text):
@@ -100,6 +110,18 @@ def _written(model: ChatModel, job: Json, lowest: float) -> list[Json]:
     with closing(generation.stream(model, job)) as results:
         first = next(results)
         return [first, *results] if call_probability(first) >= lowest else []
+
+
+def has_foreign_letters(text: str) -> bool:
+    return any(character.isalpha() and not character.isascii() for character in text)
+
+
+def _in_english(model: ChatModel, messages: list[Json], tools: list[Json]) -> str:
+    """The model's translation of the last message, written after the prompt that the engine has just read."""
+    prompt = template.prompt_tokens(messages, tools) + tokenizer.encode(_TRANSLATION_OPENING)
+    room = len(tokenizer.encode(template.text_of(messages[-1])))  # so that it fits in the original's place
+    job = _job(prompt, room, {"temperature": 0, "stop": ['"', "\n"]}, 0)
+    return "".join(event.get("content", "") for event in generation.plain_reply(model, job))
 
 
 def guesses_a_value(results: list[Json]) -> bool:

@@ -112,6 +112,23 @@ def test_a_doubtful_call_stands_only_if_no_value_is_a_guess(live, eager, monkeyp
         assert bool(ask(live, tools=TOOLS, max_completion_tokens=30).choices[0].message.tool_calls) is stands
 
 
+@pytest.mark.parametrize(("english", "stands"), [("Paint it red.", True), ("Hello", False), ("你好", False)])
+def test_a_doubtful_call_in_another_language_must_also_stand_in_english(live, eager, monkeypatch, english, stands):
+    eager(("paint", {"colour": "red"}))
+    written = calling._written
+
+    def declines_a_greeting(model, job, lowest):
+        prompt = b"".join(map(calling.tokenizer.token_bytes, job["prompt"]))
+        return [] if b"user\nHello" in prompt else written(model, job, lowest)
+
+    monkeypatch.setattr(calling, "_written", declines_a_greeting)
+    monkeypatch.setattr(calling, "_in_english", lambda *_: english)
+    monkeypatch.setattr(calling, "SURE_CALL", 1)
+    monkeypatch.setattr(calling, "SURE_VALUE", 0)
+    reply = ask(live, [{"role": "user", "content": "你好"}], tools=TOOLS, max_completion_tokens=30)
+    assert bool(reply.choices[0].message.tool_calls) is stands
+
+
 @pytest.mark.parametrize(("unsure", "guess"), [("city", False), ('": "', False), ("Oslo", True), ("3", True)])
 def test_only_values_can_be_guesses(unsure, guess):
     results = [
