@@ -8,6 +8,8 @@ from typing import Any
 
 import openai
 
+from helpers.model.omissions import FeatureIgnored
+
 _HELLO = "Say hello."
 _COLOUR = {
     "type": "object",
@@ -44,6 +46,9 @@ def features(client: openai.OpenAI, model: str) -> list[Feature]:
     def data(text: str, response_format: dict[str, Any]) -> Any:
         return json.loads(choice(text, 80, response_format=response_format).message.content)
 
+    def opens_an_object(text: str) -> object:
+        return choice(text, 80, response_format={"type": "json_object"}).message.content.lstrip().startswith("{")
+
     def same_for_a_seed() -> bool:
         return len({choice("Invent a name.", temperature=1, seed=1).message.content for _ in range(2)}) == 1
 
@@ -61,7 +66,7 @@ def features(client: openai.OpenAI, model: str) -> list[Feature]:
         ),
         Feature("tools", r"\btools\b", calls),
         Feature("a forced tool call", r"tool_choice", forced_call),
-        Feature("JSON mode", r"json_object", lambda: data("Name one colour, in JSON.", {"type": "json_object"})),
+        Feature("JSON mode", r"json_object", lambda: opens_an_object("Name one colour, in JSON.")),
         Feature("strict schemas", r"json_schema|\.parse\(", lambda: data(_HELLO, schema)["colour"]),
         Feature(
             "the Responses API",
@@ -80,6 +85,6 @@ def lack(feature: Feature) -> str:
     except openai.APIStatusError as error:
         said = error.body.get("message") if isinstance(error.body, dict) else error.message
         return f"refused with {error.status_code}: {str(said)[:160]}"
-    except (AttributeError, TypeError, LookupError, ValueError):
+    except (FeatureIgnored, AttributeError, TypeError, LookupError, ValueError):
         worked = False  # the reply is not in the feature's shape
     return "" if worked else "accepted, but the reply does not show it"
