@@ -19,6 +19,7 @@ ISOLATED = {
     "COURSE_ANSWERS": "recorded",
     "COURSE_STRICT": "",
     "COURSE_EXTRA_BODY": "",
+    "COURSE_ENGINE_URL": "",
     "COURSE_SPENDING_CAP": "",
     "COURSE_CONTEXT_WINDOW": "",
     "OPENAI_API_KEY": "",

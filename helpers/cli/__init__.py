@@ -7,7 +7,7 @@ import click
 
 from helpers.errors import CourseError
 
-COMMANDS = ("start", "progress", "reset", "prepare", "doctor", "solve", "grade", "demo", "export", "build")
+COMMANDS = ("start", "progress", "reset", "prepare", "doctor", "solve", "grade", "demo", "serve", "export", "build")
 
 
 class _Commands(click.Group):

@@ -9,7 +9,7 @@ import click
 from helpers import content, settings, vocabularies
 from helpers.errors import CourseError
 from helpers.grading import notebooks
-from helpers.model import catalog, choice, weights
+from helpers.model import catalog, choice, shared_engine, weights
 
 _LIBRARIES = "jupyterlab, ipywidgets, matplotlib, pandas, openai, onnxruntime, xllamacpp"
 
@@ -54,6 +54,9 @@ def _vocabularies() -> str:
 
 
 def _installed(model: catalog.Model) -> str:
+    if isinstance(model, catalog.ChatModel) and shared_engine.address():
+        shared_engine.verify(model)
+        return f"{model.name} is served at {shared_engine.address()}."
     if not weights.is_installed(model):
         return (
             f"{model.name} is not installed, so only recordings answer. `{weights.prepare_command(model)}` installs it."

@@ -4,12 +4,12 @@ import json
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import httpx2
 
 from helpers.errors import CourseError
-from helpers.model import engine_process
+from helpers.model import engine_process, origins, shared_engine
 from helpers.model.catalog import ChatModel
 from helpers.model.engine_process import Engine
 from helpers.model.rules import Json
@@ -38,7 +38,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
 def complete(model: ChatModel, job: Json) -> Iterator[Json]:
     """The engine's results for `job`, the last of which has `stop` set."""
     close_open_job()
-    _thread.job = _with_restart(model, job)
+    _thread.job = _shared(model, job) if shared_engine.serves(model) else _with_restart(model, job)
     with closing(_thread.job) as results:
         for result in results:
             if (deadline := getattr(_thread, "deadline", None)) and time.monotonic() > deadline:
@@ -49,12 +49,20 @@ def complete(model: ChatModel, job: Json) -> Iterator[Json]:
     raise CourseError("This stream was closed by an interrupt or a newer request. Send the request again.")
 
 
+def _shared(model: ChatModel, job: Json) -> Generator[Json, None, None]:
+    shared_engine.verify(model)
+    origins.working("waiting for your turn on the class's model server")
+    with suppress(httpx2.TransportError):
+        yield from _results(shared_engine.address(), shared_engine.headers(), job)
+    raise shared_engine.unreachable()
+
+
 def _with_restart(model: ChatModel, job: Json) -> Generator[Json, None, None]:
     begun = False
     for _attempt in range(2):
         engine = engine_process.ensure(model)
         try:
-            with closing(_results(engine, job)) as results:
+            with closing(_watched_results(engine, job)) as results:
                 for result in results:
                     begun = begun or bool(result["content"])
                     yield result
@@ -68,20 +76,23 @@ def _with_restart(model: ChatModel, job: Json) -> Generator[Json, None, None]:
     )
 
 
-def _results(engine: Engine, job: Json) -> Generator[Json, None, None]:
+def _watched_results(engine: Engine, job: Json) -> Generator[Json, None, None]:
     finished = threading.Event()
     threading.Thread(target=_kill_if_hung, args=(engine, finished), daemon=True).start()
     try:
-        url = f"{engine.url}/completion"
-        with engine_process.http().stream("POST", url, json=job, headers=engine.headers) as response:
-            streamed = job.get("stream") and response.is_success
-            for text in _event_data(response) if streamed else [response.read()]:
-                result = json.loads(text)
-                if "error" in result:
-                    raise CourseError(f"The model's engine refused the request: {result['error']['message']}")
-                yield result
+        yield from _results(engine.url, engine.headers, job)
     finally:
         finished.set()
+
+
+def _results(url: str, headers: dict[str, str], job: Json) -> Iterator[Json]:
+    with engine_process.http().stream("POST", f"{url}/completion", json=job, headers=headers) as response:
+        streamed = job.get("stream") and response.is_success
+        for text in _event_data(response) if streamed else [response.read()]:
+            result = json.loads(text)
+            if "error" in result:
+                raise CourseError(f"The model's engine refused the request: {result['error']['message']}")
+            yield result
 
 
 def _event_data(response: httpx2.Response) -> Iterator[str]:

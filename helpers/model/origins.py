@@ -10,6 +10,7 @@ from typing import Any
 
 from helpers import settings
 from helpers.markup import shell, small_print
+from helpers.model import catalog
 
 RECORDED, LOCAL, HOSTED = "recorded", "local", "hosted"
 _PHRASES = {
@@ -21,6 +22,8 @@ _SECONDS_BETWEEN_UPDATES = 0.5
 
 
 def describe(source: str, model: str) -> str:
+    if source == LOCAL and model in catalog.CHAT_MODELS and settings.get("COURSE_ENGINE_URL"):
+        return f"live from {model} on your class's server"
     return _PHRASES[source].format(model)
 
 

@@ -17,7 +17,7 @@ from helpers import settings
 from helpers.content import DATA
 from helpers.errors import CourseError
 from helpers.files import write_whole
-from helpers.model import origins, weights
+from helpers.model import origins, shared_engine, weights
 from helpers.model.catalog import Model
 from helpers.model.rules import Json
 
@@ -37,9 +37,14 @@ class Answer:
     created: int
 
 
+def is_at_hand(model: Model) -> bool:
+    """Whether `model` can run with no download."""
+    return shared_engine.serves(model) or weights.is_installed(model)
+
+
 def can_run_live(model: Model) -> bool:
     mode = settings.answers()
-    return mode == "live" or (mode == "auto" and weights.is_installed(model))
+    return mode == "live" or (mode == "auto" and is_at_hand(model))
 
 
 def answer(
@@ -72,7 +77,7 @@ def _require_live(model: Model, repeatable: bool = True) -> None:
             f"This request {why}, and {model.name} is not on this computer yet. Press the download button "
             f"in lesson 00, or run `{weights.prepare_command(model)}`, and then run this again."
         )
-    if not weights.is_installed(model):
+    if not is_at_hand(model):
         weights.install(model, lambda step, done: origins.working(f"{step.lower()}, {done:.0%}"))
 
 
