@@ -7,8 +7,9 @@ from helpers.context.log import Log
 from helpers.context.reading import read_messages
 from helpers.context.recent import LastN, TokenBudget, newest
 from helpers.context.retrieval import Embedder, Retrieval
-from helpers.context.room import Room, counter_for
+from helpers.context.room import Room
 from helpers.context.summary import Summariser, Summary
+from helpers.tokens.chat import counter_for
 
 __all__ = [
     "Context",

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from helpers import tokens
-from helpers.context.history import History, Message, Sent, blocks, checked, whole_number
+from helpers.context.history import History, Message, Sent, blocks, checked, is_plain, whole_number
 from helpers.context.recent import TokenBudget
-from helpers.context.room import Counter, Room, counter_for
+from helpers.context.room import Counter, Room
 from helpers.errors import InputError
 from helpers.model import choice
+from helpers.tokens.chat import counter_for
 
 # Given the history, the new question and the room, return the messages to send between system prompt and question.
 Strategy = Callable[[History, Message, Room], Sequence[Message]]
@@ -99,6 +100,8 @@ def fit(
 def _sendable(chosen: Any) -> list[Message]:
     if not isinstance(chosen, (list, tuple)):
         raise InputError(f"A strategy must return a list of messages, not {type(chosen).__name__}.")
+    if all(map(is_plain, chosen)):
+        return list(chosen)
     memory = [checked(message, f"{index} from the strategy") for index, message in enumerate(chosen)]
     suspect = any(m["role"] == "tool" or m.get("tool_calls") or m.get("content") is None for m in memory)
     if suspect and sum(map(len, blocks(memory))) < len(memory):

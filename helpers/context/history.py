@@ -5,10 +5,12 @@ from typing import Any
 
 from helpers.errors import InputError
 from helpers.model import template
+from helpers.tokens.chat import dumped
 
 Message = dict[str, Any]
 History = Sequence[Any]  # dictionaries, or the SDK's own message objects
-ROLES = ("system", "developer", "user", "assistant", "tool")
+_SPEAKERS = ("system", "developer", "user", "assistant")
+ROLES = (*_SPEAKERS, "tool")
 
 
 class Sent(dict[str, Any]):
@@ -19,6 +21,13 @@ class Sent(dict[str, Any]):
     def __init__(self, message: Mapping[str, Any], fate: str, sources: Iterable[int]) -> None:
         super().__init__(message)
         self.fate, self.sources = fate, tuple(sources)
+
+
+def is_plain(message: Any) -> bool:
+    """Whether it is just a speaker and a text. Nearly all messages are, and those need no other check."""
+    if not (isinstance(message, dict) and len(message) == 2):
+        return False
+    return type(message.get("content")) is str and message.get("role") in _SPEAKERS
 
 
 def fault(message: Any) -> str:
@@ -53,8 +62,7 @@ def _is_text_part(part: Any) -> bool:
 
 def checked(message: Any, label: object) -> Message:
     """`message` as a dictionary. `label` is its position or name, for the error."""
-    if not isinstance(message, dict) and hasattr(message, "model_dump"):
-        message = message.model_dump(exclude_none=True)
+    message = dumped(message)
     if problem := fault(message):
         raise InputError(f"Message {label} cannot be used: {problem}.")
     return message
@@ -72,7 +80,11 @@ def blocks(history: History, start: int = 0, stop: int | None = None, fate: str 
     """
     results: list[Sent] = []
     for index in reversed(range(start, len(history) if stop is None else stop)):
-        message = Sent(at(history, index), fate, (index,))
+        if is_plain(entry := history[index]):
+            yield [Sent(entry, fate, (index,))]
+            results = []
+            continue
+        message = Sent(checked(entry, index), fate, (index,))
         if message["role"] == "tool":
             results.append(message)
             continue

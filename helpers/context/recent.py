@@ -16,14 +16,18 @@ def newest(history: History, room: Room, tokens: int | None = None, keep: int | 
     return _fill(blocks(history, start), room, room.tokens if tokens is None else tokens)
 
 
-def _fill(newest_first: Iterable[list[Sent]], room: Room, tokens: int) -> list[Sent]:
-    taken = []
+def _fill(newest_first: Iterable[list[Sent]], room: Room, tokens: int, largest: int | None = None) -> list[Sent]:
+    taken: list[Sent] = []
     for block in newest_first:
-        tokens -= room.cost(block)
+        size = room.cost(block)
+        if largest is not None and size > largest:
+            block = [_within(largest, message, room) for message in block]
+            size = room.cost(block)
+        tokens -= size
         if tokens < 0:
             break  # skipping on to older messages would leave a hole in the conversation
-        taken.append(block)
-    return [message for block in reversed(taken) for message in block]
+        taken += block[::-1]
+    return taken[::-1]
 
 
 def first_index(messages: list[Sent], history: History) -> int:
@@ -76,12 +80,7 @@ class TokenBudget:
             whole_number("largest", self.largest)
 
     def __call__(self, history: History, question: Message, room: Room) -> list[Sent]:
-        largest = room.tokens if self.largest is None else self.largest
-        shortened = (
-            block if room.cost(block) <= largest else [_within(largest, message, room) for message in block]
-            for block in blocks(history)
-        )
-        return _fill(shortened, room, room.tokens)
+        return _fill(blocks(history), room, room.tokens, room.tokens if self.largest is None else self.largest)
 
 
 def _within(largest: int, message: Sent, room: Room) -> Sent:

@@ -1,22 +1,10 @@
 """The tokens that a strategy may spend, and what messages cost."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
-from helpers import tokens
 from helpers.context.history import Message
 
 Counter = Callable[[Message], int]  # the tokens that one message adds to a request
-_FIRST = {"role": "system", "content": ""}  # without one, some models add a system message of their own
-
-
-def counter_for(model: str) -> Counter:
-    """A function that gives the tokens which one message adds to a request for `model`."""
-    return partial(_added_tokens, model, tokens.count_messages([_FIRST], model))
-
-
-def _added_tokens(model: str, without: int, message: Message) -> int:
-    return tokens.count_messages([_FIRST, message], model) - without
 
 
 class Room:

@@ -1,6 +1,7 @@
 """How many tokens a whole chat request takes, framing included."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from helpers.errors import InputError
@@ -41,11 +42,27 @@ def count_messages(messages: Sequence[Any], model: str, tools: Sequence[Mapping[
     return Count(total)
 
 
+def counter_for(model: str) -> Callable[[Any], int]:
+    """A function that gives the tokens which one message adds to a request for `model`."""
+    name = encoding.encoding_name_for(model) or "o200k_base"
+
+    def count(message: Any) -> int:
+        [plain] = as_dicts([message])
+        return _built_in_turn(*template.turn(plain)) if name == encoding.BUILT_IN else _openai_message(plain, name)
+
+    return count
+
+
+def dumped(message: Any) -> Any:
+    """One of the SDK's own message objects as a dictionary. Anything else comes back as it is."""
+    return message.model_dump(exclude_none=True, exclude={"parsed"}) if hasattr(message, "model_dump") else message
+
+
 def as_dicts(messages: Sequence[Any]) -> list[Message]:
     """Checked messages, with the SDK's own message objects turned into dictionaries."""
     if not isinstance(messages, (list, tuple)):
         raise InputError(f"The messages must be a list, not {type(messages).__name__}. For plain text, use count.")
-    plain = [m.model_dump(exclude_none=True) if hasattr(m, "model_dump") else m for m in messages]
+    plain = list(map(dumped, messages))
     for index, message in enumerate(plain):
         if not (isinstance(message, Mapping) and isinstance(message.get("role"), str)):
             raise InputError(f'Message {index} must look like {{"role": "user", "content": "Hello"}}.')
@@ -82,8 +99,15 @@ def _built_in_turn(role: str, text: str) -> int:
 
 
 def _openai_message(message: Message, encoding_name: str) -> int:
-    texts = [message["role"], template.text_of(message), message.get("name") or ""]
+    total = _openai_framing(message["role"], encoding_name) + encoding.count(template.text_of(message), encoding_name)
+    if name := message.get("name"):
+        total += NAME_MARKER + encoding.count(name, encoding_name)
     for call in message.get("tool_calls") or []:
-        texts += [call["function"]["name"], call["function"]["arguments"]]
-    markers = MESSAGE_MARKERS * (1 + len(message.get("tool_calls") or [])) + NAME_MARKER * bool(message.get("name"))
-    return markers + sum(encoding.count(text, encoding_name) for text in texts)
+        parts = call["function"]["name"], call["function"]["arguments"]
+        total += MESSAGE_MARKERS + sum(encoding.count(part, encoding_name) for part in parts)
+    return total
+
+
+@lru_cache
+def _openai_framing(role: str, encoding_name: str) -> int:
+    return MESSAGE_MARKERS + encoding.count(role, encoding_name)

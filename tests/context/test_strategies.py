@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openai.types.chat import ChatCompletionMessage
+from openai.types.chat import ChatCompletionMessage, ParsedChatCompletionMessage
+from pydantic import BaseModel
 
 from helpers import context, tokens
 from helpers.context import DoesNotFit, Keywords, LastN, Retrieval, Summary, TokenBudget, fit, keywords
@@ -156,6 +157,29 @@ def test_the_sdks_own_messages_are_accepted():
     assert fit("", history, "?").messages[2] == assistant("Hello")
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_parsed_reply_is_sent_without_its_object():
+    class Order(BaseModel):
+        size: str
+
+    reply = ParsedChatCompletionMessage[None].model_construct(role="assistant", content="{}", parsed=Order(size="big"))
+    assert fit("", [reply], "?").messages[1] == assistant("{}")
+    assert tokens.count_messages([reply], "gpt-5") == tokens.count_messages([assistant("{}")], "gpt-5")
+
+
+@given(history=histories(), model=st.sampled_from([BUILT_IN, "gpt-4", "gpt-5", "unknown"]))
+def test_the_counter_gives_what_a_message_adds_to_a_request(history, model):
+    start, count = [{"role": "system", "content": ""}], context.counter_for(model)
+    for message in [*history, user("Hi") | {"name": "Mira"}]:
+        assert count(message) == tokens.count_messages([*start, message], model) - tokens.count_messages(start, model)
+
+
+def test_each_message_is_counted_once():
+    history, counted = [user(f"m{n}") for n in range(50)], []
+    fit("", history, "?", count=lambda message: counted.append(message) or 5)
+    assert counted == history[::-1]
+
+
 @pytest.mark.parametrize("strategy", [LastN(), TokenBudget(), Keywords(), Summary(first_words)])
 def test_work_does_not_grow_with_the_history(strategy):
     class Watched(list):
@@ -183,6 +207,7 @@ def test_a_learners_function_is_a_strategy():
     [
         (None, "must return a list"),
         (["text"], "Message 0 from the strategy"),
+        ([{"role": "tool", "content": "sunny"}], "needs the tool_call_id"),
         ([result("c1")], "parted a tool call"),
         ([call("c1", "c2"), result("c1")], "parted a tool call"),
         ([user("word " * 5000)], "went over by"),
