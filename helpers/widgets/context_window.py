@@ -2,6 +2,8 @@
 
 import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,6 @@ import ipywidgets
 
 from helpers import context, settings
 from helpers.context.history import History, Message, Sent, checked, spoken
-from helpers.context.room import counter_for
 from helpers.errors import CourseError, InputError
 from helpers.markup import escape, prose
 from helpers.model import catalog, choice, origins
@@ -48,10 +49,19 @@ class _GatedClient:
 
     def __init__(self, client: Any) -> None:
         self._client = client
-        self.thread = threading.local()
+        self._thread = threading.local()
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        self._thread.is_open = True
+        try:
+            with origins.uncaptioned():  # the widget names its own sources
+                yield
+        finally:
+            self._thread.is_open = False
 
     def __getattr__(self, name: str) -> Any:
-        if not getattr(self.thread, "is_open", False):
+        if not getattr(self._thread, "is_open", False):
             raise _NeedsModel("This needs summaries or embeddings that are not made yet. Press Run the model.")
         return getattr(self._client, name)
 
@@ -64,15 +74,14 @@ class ContextWindow(Panel):
         self._client = _GatedClient(connect(self._model))
         self._summarise = context.Summariser(self._client, self._model)
         self._embed = context.Embedder(self._client, catalog.EMBEDDING.name)
-        self._count = counter_for(self._model)
+        self._count = context.counter_for(self._model)
         self._take(context.samples.trip() if messages is None else messages)
         self._all_recorded = messages is None and self._model == catalog.DEFAULT.name and settings.answers() != "live"
         self._drawing = threading.Lock()  # the model's thread redraws too
         self._make_controls()
         self.scenes.layout.display = None if messages is None else "none"
         if self._all_recorded:
-            with origins.uncaptioned():
-                self._load_recordings()
+            self._load_recordings()
         self._draw()
 
     def _make_controls(self) -> None:
@@ -161,15 +170,12 @@ class ContextWindow(Panel):
 
     def _load_recordings(self) -> None:
         """Ask for every summary and vector that any setting needs for the sample."""
-        self._client.thread.is_open = True
-        try:
+        with self._client.opened():
             self._embed(list(QUESTIONS.values()))
             for recent in range(MAX_RECENT + 1):
                 for name in ("Summary", "Retrieval"):
                     strategy = self._strategy(name, recent)
                     context.fit(SYSTEM, self._history, QUESTIONS["Train"], strategy, budget=4000, model=self._model)
-        finally:
-            self._client.thread.is_open = False
 
     def _start_model(self) -> None:
         self.run.disabled = True
@@ -179,11 +185,8 @@ class ContextWindow(Panel):
 
     def _run_model(self) -> None:
         def work() -> str:
-            self._client.thread.is_open = True
-            try:
+            with self._client.opened():
                 self._fit()
-            finally:
-                self._client.thread.is_open = False
             self._all_recorded = False
             return ""
 

@@ -34,8 +34,8 @@ class ModelDownload(Panel):
     def picture(self) -> str:
         kept = weights.size_text(sum(model.installed_bytes for model in self.models))
         return (
-            f"<p>To run your own prompts, download <b>{self.models[-1].name}</b> and a small embedding model from "
-            f"Hugging Face: <b>{self.size}</b>, shrunk to {kept} on your disk afterwards.</p>"
+            f"<p>To run your own prompts, download <b>{self.models[-1].name}</b> and a small model for lesson 02 "
+            f"from Hugging Face: <b>{self.size}</b>, shrunk to {kept} on your disk afterwards.</p>"
         )
 
     def _is_ready(self) -> bool:

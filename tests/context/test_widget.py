@@ -6,6 +6,7 @@ import pytest
 
 from helpers.context import Summariser, samples
 from helpers.errors import InputError
+from helpers.model import origins
 from helpers.widgets import context_window
 from helpers.widgets.context_window import MAX_RECENT, QUESTIONS, ContextWindow
 
@@ -87,6 +88,16 @@ def test_a_new_question_for_retrieval_waits_for_the_button_and_says_what_is_miss
     widget.worker.join()
     assert "has no recording" in widget.status.body
     assert not widget.run.disabled
+
+
+def test_the_models_work_stays_out_of_the_caption_of_whichever_cell_is_running(monkeypatch):
+    monkeypatch.setattr(origins, "_caption", caption := origins._Caption())
+    widget = ContextWindow(samples.trip())
+    widget.strategy.value = "Retrieval"
+    widget.run.click()
+    widget.worker.join()
+    assert "retrieved" in widget.gauge.body
+    assert not caption.answers
 
 
 def test_sliders_respond_while_the_model_works(monkeypatch):
