@@ -15,6 +15,7 @@ NEW, OLD = "o200k_base", "cl100k_base"
 SPECIAL_TEXT = "Stop at <|endoftext|> please"
 FRAGMENTS = ["token", " the", " Panda", "熊猫", "我爱", "🐼", " 12345", "\n", "  ", "é", "!", "привет"]
 FIXED_VOCABULARY = "You always use the same vocabulary. Use the one that `encoding_name` names."
+ONLY_A_NAME = "`encoding_name` is only a name. `tiktoken.get_encoding(encoding_name)` gives the encoding itself."
 SPECIAL_ALLOWED = "`<|endoftext|>` became one special token. A user's text is plain text: use `encode_ordinary`."
 
 
@@ -49,6 +50,13 @@ def _tokenising(answer: Any, *arguments: Any) -> Call:
             ValueError,
             "Pass the argument `encoding_name` to `get_encoding`, with no quotes around it.",
             containing="Unknown encoding",
+        )
+        .explain_error(AttributeError, ONLY_A_NAME, containing="'str' object has no attribute 'encode_")
+        .explain_error(LookupError, ONLY_A_NAME, containing="unknown encoding")
+        .explain_error(
+            TypeError,
+            "An encoding takes one string at a time, and you gave it a whole list.",
+            containing="'list' object",
         )
     )
 
@@ -136,6 +144,9 @@ def truncate_to_tokens(answer: Any) -> None:
                 ),
                 FIXED_VOCABULARY: tokens.truncate(text, limit, _other(name)),
                 SPECIAL_ALLOWED: encoding.decode(_with_special_tokens(text, name)[:limit]),
+                "You decoded with another vocabulary. Ids mean something only in the encoding that made them.": (
+                    lambda got: got == tiktoken.get_encoding(_other(name)).decode(kept, errors="ignore")
+                ),
             },
         )
 
@@ -220,6 +231,9 @@ def request_cost(answer: Any) -> None:
                 "You used one price for both. Output tokens have their own.": (sent + written) * input_price / 1e6,
                 "The two prices are swapped.": (sent * output_price + written * input_price) / 1e6,
                 "Only the second part was divided. Put brackets around the sum.": reading + writing / 1e6,
+                "The digits are right, but not the size. Count your zeros: a million is `1_000_000`.": (
+                    lambda got: any(math.isclose(got, expected * 10.0**zeros) for zeros in range(-6, 6))
+                ),
                 "Do not round, and divide with `/`. One request often costs far less than a cent.": (
                     lambda got: any(got == round(expected, digits) for digits in range(12))
                 ),
@@ -257,7 +271,8 @@ def max_users(answer: Any) -> None:
                 "Users come in whole numbers. Round down with `//`.": exact,
                 "You rounded up, and that last user would go over the limit.": math.ceil(exact),
                 "These requests are so small that the request limit is reached first. Use both limits.": int(by_tokens),
-                "Here the token limit is reached first. Take the smaller of the two numbers.": int(by_requests),
+                "Here the token limit is reached first. Divide it by all the tokens that one user needs in a minute "
+                "(mind the brackets), and take the smaller of the two numbers.": int(by_requests),
                 "Each user sends several requests a minute, and that counts against both limits.": (
                     lambda got: got in (token_limit // size, request_limit)
                 ),
@@ -289,6 +304,11 @@ def count_chat_tokens(answer: Any) -> None:
             own = sum(tokens.count(text or "", name) for text in texts)
             framing = 4 * len(texts) + 3  # each role is one token
             call = _tokenising(answer, messages, name)
+            call.explain_error(
+                AttributeError,
+                'A message is a dictionary, so write `message["role"]` and `message["content"]`.',
+                containing="'dict' object",
+            )
             if None in texts and call.error:
                 call.fail("One content is `None`, which cannot be encoded. Count it as no tokens.")
             call.expect(
@@ -355,6 +375,8 @@ def price_posts(answer: Any) -> None:
 
 def _expect_table(call: Call, columns: list[str]) -> None:
     table = call.returned()
+    if table is None:
+        call.fail("Your function returned `None`. End it with `return`: showing the table does not hand it back.")
     if not hasattr(table, "columns"):
         call.fail("Return a `DataFrame`. `pd.DataFrame(...)` makes one from a dictionary of lists.")
     if set(table.columns) != set(columns):
@@ -390,7 +412,7 @@ QUESTIONS = [
             "The cut fell inside a character": "A token is a run of bytes, and one character can span several tokens. The rest of this one is in token 101."
         },
         wrong={
-            "The vocabulary lacks that character": "Every single byte has a token, so OpenAI's vocabularies can spell any character.",
+            "The vocabulary lacks a character": "Every single byte has a token, so OpenAI's vocabularies can spell any character.",
             "Token 100 was a special token": "A special token decodes to its name, such as `<|endoftext|>`.",
             "The text was damaged by encoding": "Encoding loses nothing. Decode all the tokens, and the text comes back whole.",
         },
@@ -402,7 +424,7 @@ QUESTIONS = [
             "Shorten the system message that every request carries": "It is sent and counted with every request, so each token that you cut is saved many times a minute."
         },
         wrong={
-            "Stream the replies instead of waiting for them": "Streaming shows the same tokens sooner. It does not make them fewer.",
+            "Stream the replies instead of waiting for the whole of each": "Streaming shows the same tokens sooner. It does not make them fewer.",
             "Move to a model with a larger context window": "The window bounds one request. The rate limit bounds all of your requests in a minute.",
             "Split each long request into two shorter ones": "The same text is sent, with the framing and the system message twice. That takes more tokens.",
         },
@@ -428,7 +450,7 @@ QUESTIONS = [
         wrong={
             "`o200k_base`, since it is the largest vocabulary": "Size does not make it right for other models. It gave 2 for 你好世界, where SmolLM2 reads 9.",
             "1.3 for each word and 1.5 for each Chinese character": "That estimate was far too high for Chinese, and zero for digits and emoji.",
-            "The number of UTF-8 bytes, divided by four": "That is another estimate. How many bytes a token covers depends on the text and the vocabulary.",
+            "The UTF-8 bytes, divided by four": "That is another estimate. How many bytes a token covers depends on the text and the vocabulary.",
         },
     ),
 ]

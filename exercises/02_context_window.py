@@ -51,10 +51,7 @@ def history_room(answer: Any) -> None:
         call = Call(answer, window, system, tools, question, reply)
         room = window - system - tools - question - reply
         if room < 0:
-            call.expect_error(ValueError, "This does not fit even with no history. Raise a `ValueError`.")
-            numbers = re.findall(r"\d+", re.sub(r"(?<=\d),(?=\d{3})", "", str(call.error)))
-            if str(-room) not in numbers:
-                call.fail("Say in the message by how many tokens it is over.", f"a message with {-room} in it")
+            _expect_refusal(call, -room)
             continue
         if room == 0:
             call.explain_error(ValueError, "An exact fit is allowed. Raise the error only when the room is below 0.")
@@ -70,8 +67,23 @@ def history_room(answer: Any) -> None:
         )
 
 
+def _expect_refusal(call: Call, over: int) -> None:
+    if not isinstance(call.error, ValueError) and isinstance(call.returned("raises ValueError"), ValueError):
+        call.fail("You returned the error. Write `raise` in place of `return`, so that it stops the caller.")
+    call.expect_error(ValueError, "This does not fit even with no history. Raise a `ValueError`.")
+    numbers = re.findall(r"(?:(?<!\w)-)?\d+", re.sub(r"(?<=\d),(?=\d{3})", "", str(call.error)))
+    if str(over) not in numbers:
+        diagnosis = "Say in the message by how many tokens it is over."
+        if str(-over) in numbers:
+            diagnosis = "That is the room, which is below 0. The number of tokens over is its opposite."
+        elif "{" in str(call.error):
+            diagnosis = "The braces were not filled in. Put an `f` before the opening quote."
+        call.fail(diagnosis, f"a message with {over} in it")
+
+
 _ERRORS: dict[str, tuple[type[openai.APIStatusError], int, str, str]] = {
     "rate limit": (openai.RateLimitError, 429, "tokens", "rate_limit_exceeded"),
+    "request rate limit": (openai.RateLimitError, 429, "requests", "rate_limit_exceeded"),
     "quota": (openai.RateLimitError, 429, "insufficient_quota", "insufficient_quota"),
     "window": (openai.BadRequestError, 400, "invalid_request_error", "context_length_exceeded"),
 }
@@ -82,7 +94,7 @@ class _Request:
 
     def __init__(self, errors: list[str], result: Any) -> None:
         self.errors, self.result, self.calls = errors, result, 0
-        self.__name__ = f"<request: {', '.join([*errors, f'then {result!r}'])}>"
+        self.__name__ = f"<request: {', then '.join([*errors, repr(result)])}>"
 
     def __call__(self) -> Any:
         self.calls += 1
@@ -107,14 +119,20 @@ class _Request:
 def retry_with_backoff(answer: Any) -> None:
     limit = ["rate limit"]
     cases = [([], 3), (limit, 3), (limit * 4, 5), (["quota"], 3), (["window"], 3), ([*limit, "quota"], 4)]
-    for errors, attempts in [*cases, (limit * 3, 3), (limit, 1)]:
+    for errors, attempts in [*cases, (limit * 3, 3), (limit, 1), (["request rate limit"], 2)]:
         request, waits = _Request(errors, "reply"), list[float]()
 
         def sleep(seconds: float) -> None:
             waits.append(seconds)
 
         call = Call(answer, request, attempts, sleep)
-        if errors and errors[-1] != "rate limit":
+        call.explain_error(NameError, "The class's full name is `openai.RateLimitError`.", containing="RateLimitError")
+        if errors == ["request rate limit"]:
+            call.explain_error(
+                openai.RateLimitError,
+                "This rate limit has the type `requests`, and clears too. Give up only on `insufficient_quota`.",
+            )
+        if errors and not errors[-1].endswith("rate limit"):
             if request.calls > len(errors):
                 call.fail(
                     "You retried a quota error, which no wait can clear. Tell it from a rate limit by `error.type`."
@@ -176,6 +194,9 @@ def keep_last(answer: Any) -> None:
                 "The system message must come first, before the history.": [*recent, first],
                 "`system` is only the text. Make it a message, with a role and a content.": [system, *recent],
                 "The history became one item of your list. Join the lists with `+`, or use `extend`.": [first, recent],
+                "The system message's content must be the argument `system`.": (
+                    lambda got: got[0]["content"] != system and got[1:] == recent
+                ),
                 "Those are the oldest messages. Slice from the end.": [first, *history[:keep]],
                 "The system message is extra: it does not count towards `keep`.": (
                     lambda got: keep <= length and got == [first, *recent[1:]]
@@ -253,6 +274,9 @@ def fit_token_budget(answer: Any) -> None:
         call = Call(answer, history, budget, count)
         call.text = f"fit_token_budget({_outline(history)}, {budget}, count)"
         call.explain_error(IndexError, "When nothing fits, the list is empty. Check that before you look at an item.")
+        call.explain_error(
+            TypeError, "`count` takes one whole message: not its content, and not a list.", containing="indices must be"
+        )
         got = call.returned()
         call.expect_unchanged(0, HISTORY_CHANGED)
         if same(got, expected):
@@ -298,6 +322,7 @@ def nearest_turns(answer: Any) -> None:
     chance = random.Random(5)
     compass = [[0.6, 0.8], [0.0, 1.0], [1.0, 0.0], [-0.8, 0.6]]
     cases = [([1.0, 0.0], compass, top) for top in (2, 1, 0, 9)]
+    cases += [([1.0, 0.0], [[0.6, 0.8], [0.0, 1.0], [0.6, -0.8]], 2)]  # both winners score the same
     cases += [(_direction(chance), [_direction(chance) for _ in range(7)], chance.randint(1, 4)) for _ in range(10)]
     for question, turns, top in cases:
         scores = [sum(a * b for a, b in zip(question, turn, strict=True)) for turn in turns]
@@ -319,6 +344,9 @@ def nearest_turns(answer: Any) -> None:
                 ),
                 "Those are scores or vectors. Return the positions of the turns.": lambda got: (
                     not hasattr(got[0], "__index__")
+                ),
+                "A position is there twice. `index` finds only the first of two equal scores, so sort the positions.": (
+                    lambda got: len(set(got)) < len(got)
                 ),
                 "You returned every turn. Keep just `top` of them, and remember that `[-0:]` is a whole list.": (
                     lambda got: len(got) == len(turns) > top
@@ -460,6 +488,8 @@ def _expect_history(call: Call, expected: list) -> None:
         return
     if after == expected[:-2]:
         diagnosis = "The caller's `history` did not grow. Use `append`: assigning to `history` makes a new list."
+    elif any(isinstance(message, list) for message in after):
+        diagnosis = "`append` added your list as one item. Append each message by itself, or use `extend`."
     elif not all(isinstance(message, dict) for message in after):
         diagnosis = "Store each message as a dictionary with a `role` and a `content`."
     elif after in (expected[:-1], expected[:-2] + expected[-1:]):
@@ -477,8 +507,8 @@ QUESTIONS = [
             "The app sent that message again": "The model keeps nothing between requests. All that it knows about you was in this request."
         },
         wrong={
-            "Chatting trained the name into the model": "Answering never changes a model's weights. Training is a separate process.",
-            "The API key tells the model who you are": "The key says who pays. The model never sees it.",
+            "Chatting trained it to know you": "Answering never changes a model's weights. Training is a separate process.",
+            "The API key says who you are": "The key says who pays. The model never sees it.",
             "The model holds recent chats in its window": "The window is a limit on the size of one request, not a store. Every request starts empty.",
         },
     ),
@@ -491,7 +521,7 @@ QUESTIONS = [
         wrong={
             "The model forgets the oldest 100 tokens": "Chat Completions drops nothing for you. When a chat app forgets, the app did the trimming.",
             "It works, since the prompt fits": "The reply needs room in the same window, and you asked for 200 where 100 are left.",
-            "You get a 429 error, and should wait and retry": "429 is about your account's rate or quota. This request would be too long at any time.",
+            "The request waits until the window has emptied": "The window does not fill up over time. It limits one request, and this one would be too long at any time.",
         },
     ),
     Question(
@@ -502,7 +532,8 @@ QUESTIONS = [
         },
         wrong={
             "Retrying with longer and longer waits": "That clears a rate limit, which is also a 429. A quota stays used up.",
-            "Trimming the history": "That is the remedy for `context_length_exceeded`. It slows your spending, but brings no credit back.",
+            "Trimming the history or lowering the reply's cap": "That is the remedy for `context_length_exceeded`. It slows your spending, but brings no credit back.",
+            "Sending fewer requests in each minute": "That keeps you under a rate limit. The quota is about money, at whatever pace it is spent.",
         },
     ),
     Question(
@@ -524,9 +555,9 @@ QUESTIONS = [
             "The bill and the risk of overflow, though overflow can still happen": "Fewer tokens cost less and fit more often. But one pasted document can fill the window alone, and only counting tokens catches that."
         },
         wrong={
-            "The bill only": "A shorter prompt is also further from the end of the window.",
+            "The bill only, though the risk of overflow stays as high as it was before": "A shorter prompt is also further from the end of the window.",
             "The risk of overflow only, since old messages were paid for already": "You pay for a message again each time that you send it.",
-            "The bill, and it makes overflow impossible": "Three messages can be of any length.",
+            "The bill and the risk of overflow, which is now impossible": "Three messages can be of any length.",
         },
     ),
     Question(

@@ -79,6 +79,7 @@ WRONG = {
         "same vocabulary": lambda text, name: size(text, "o200k_base"),
         "wants a model's name": lambda text, name: len(tiktoken.encoding_for_model(name).encode(text)),
         "no quotes": lambda text, name: size(text, "encoding_name"),
+        "only a name": lambda text, name: len(name.encode_ordinary(text)),
         "do not strip": lambda text, name: size(text.strip(), name),
     },
     "truncate_to_tokens": {
@@ -89,6 +90,8 @@ WRONG = {
         "Those are bytes": lambda t, n, e: get_encoding(e).decode_bytes(ids(t, e)[:n]),
         "fell inside": lambda t, n, e: get_encoding(e).decode_bytes(ids(t, e)[:n]).decode(),
         "one token off": lambda t, n, e: truncate_incrementally(t, n + 1, e),
+        "only a name": lambda t, n, e: e.encode(t)[:n],
+        "another vocabulary": lambda t, n, e: get_encoding("cl100k_base").decode(ids(t, e)[:n]),
         "Nothing was cut": lambda t, n, e: truncate_incrementally(t, n or None, e),
         "each token alone": lambda t, n, e: "".join(get_encoding(e).decode([i], "ignore") for i in ids(t, e)[:n]),
     },
@@ -106,6 +109,7 @@ WRONG = {
         "output tokens are missing": lambda i, o, a, b: i * a / 1e6,
         "one price": lambda i, o, a, b: (i + o) * a / 1e6,
         "brackets": lambda i, o, a, b: i * a + o * b / 1e6,
+        "Count your zeros": lambda i, o, a, b: (i * a + o * b) / 100000,
         "Do not round": lambda i, o, a, b: round((i * a + o * b) / 1e6, 6),
     },
     "max_users": {
@@ -117,6 +121,7 @@ WRONG = {
     },
     "count_chat_tokens": {
         "content alone": lambda m, e: chat(m, e, 0, 0),
+        "is a dictionary": lambda m, e: sum(size(one.content, e) for one in m),
         "3 short": lambda m, e: chat(m, e, once=0),
         "roles are missing": lambda m, e: chat(m, e, each=3),
         "opened once": lambda m, e: chat(m, e, 7, 0),
@@ -126,6 +131,8 @@ WRONG = {
     },
     "price_posts": {
         "Return a `DataFrame`": lambda p, e, price: table(p, e, price).to_dict(),
+        "returned `None`": lambda p, e, price: print(table(p, e, price)),
+        "a whole list": lambda p, e, price: get_encoding(e).encode_ordinary(p),
         "exactly these names": lambda p, e, price: table(p, e, price).rename(columns={"text": "post"}),
         "order given": lambda p, e, price: table(p, e, price).sort_values("tokens"),
         "counted characters": lambda p, e, price: table(p, e, price, count=lambda text, name: len(text)),

@@ -43,6 +43,16 @@ def retry_waiting_at_the_end(request, attempts, sleep):
     raise last
 
 
+def retry_on_tokens_only(request, attempts, sleep):
+    for n in range(attempts):
+        try:
+            return request()
+        except openai.RateLimitError as error:
+            if error.type != "tokens" or n == attempts - 1:
+                raise
+            sleep(2**n)
+
+
 def first(system):
     return {"role": "system", "content": system}
 
@@ -91,6 +101,11 @@ def ranking(question, turns):
     return np.argsort(-(np.array(turns) @ question))
 
 
+def nearest_by_index(question, turns, top):
+    scores = [np.dot(question, turn) for turn in turns]
+    return sorted(scores.index(score) for score in sorted(scores, reverse=True)[:top])
+
+
 def push(memory, words, cap, count, move=True, repeat=False, end=0, rounds=99, copy=list):
     queue = copy(memory)
     for word in words:
@@ -115,8 +130,15 @@ def turn(client, model, system, history, question, keep, trim=last, early=False,
     return text
 
 
+def turn_appended_as_a_list(client, model, system, history, question, keep):
+    copy = list(history)
+    text = turn(client, model, system, copy, question, keep)
+    history.append(copy[-2:])
+    return text
+
+
 RIGHT = {
-    "history_room": [room],
+    "history_room": [room, partial(room, message="Too long - by {over}")],
     "retry_with_backoff": [retry, partial(retry, wait=lambda n: 2.0**n)],
     "keep_last": [lambda system, history, keep: [first(system), *map(dict, last(history, keep))]],
     "fit_token_budget": [budgeted, budgeted_by_dropping],
@@ -133,6 +155,10 @@ WRONG = {
         "Tool definitions": lambda window, system, tools, question, reply: window - system - question - reply,
         "Raise a `ValueError`": lambda window, *parts: max(window - sum(parts), 0),
         "exact fit": partial(room, least=1),
+        "returned the error": lambda w, *parts: w - sum(parts) if w >= sum(parts) else ValueError(sum(parts) - w),
+        "its opposite": partial(room, message="Over by -{over} tokens"),
+        "braces": partial(room, message="Over by {{over}} tokens"),
+        "raised an error": partial(room, message="Over by {unknown}"),
         "by how many": partial(room, message="Too long"),
     },
     "retry_with_backoff": {
@@ -143,6 +169,8 @@ WRONG = {
         "attempts run out": partial(retry, swallow=True),
         "no retry followed": retry_waiting_at_the_end,
         "one try too many": lambda request, attempts, sleep: retry(request, attempts + 1, sleep),
+        "type `requests`": retry_on_tokens_only,
+        "full name": lambda request, attempts, sleep: RateLimitError,  # noqa: F821
         "gave up": lambda request, attempts, sleep: request(),
     },
     "keep_last": {
@@ -152,11 +180,13 @@ WRONG = {
         "only the text": lambda system, history, keep: [system, *last(history, keep)],
         "oldest": lambda system, history, keep: [first(system), *history[:keep]],
         "start below 0": lambda system, history, keep: [first(system), *history[len(history) - keep :]],
+        "the argument `system`": lambda system, history, keep: [first("Be brief."), *last(history, keep)],
         "in brackets": lambda system, history, keep: first(system) + last(history, keep),
         "changed `history`": keep_in_place,
     },
     "fit_token_budget": {
         "newest first": partial(budgeted, order=1),
+        "one whole message": lambda history, budget, count: count(history[0]["content"]),
         "skipped a message": partial(budgeted, skip=True),
         "Drop every such result": partial(budgeted, orphans=1),
         "over the budget. Test": budgeted_too_late,
@@ -169,6 +199,7 @@ WRONG = {
         "least similar": lambda question, turns, top: sorted(ranking(question, turns)[::-1][:top]),
         "scores or vectors": lambda question, turns, top: [turns[i] for i in ranking(question, turns)[:top]],
         "every turn": lambda question, turns, top: sorted(ranking(question, turns)[::-1][-top:]),
+        "there twice": nearest_by_index,
         "plain lists": lambda question, turns, top: turns @ question,
     },
     "push_keywords": {
@@ -185,6 +216,7 @@ WRONG = {
         "`-0` is `0`": partial(turn, trim=lambda history, keep: history[-keep:]),
         "only after the call": partial(turn, early=True),
         "did not grow": partial(turn, store=0),
+        "as one item": turn_appended_as_a_list,
         "two messages": partial(turn, store=1),
         "temperature=0": partial(turn, temperature=1),
         "No request": lambda *arguments: "Hello",

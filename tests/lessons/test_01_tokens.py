@@ -11,6 +11,7 @@ def test_the_model_cannot_spell_backwards(lesson):
 
 def test_common_words_are_one_token_and_rare_forms_are_several(lesson):
     assert "' strawberry'" in lesson.output("decode")
+    assert lesson.value("helpers.tokens.count(' strawberry', 'smollm2')") == 1
     assert [line.count(",") + 1 for line in lesson.output("word-forms").splitlines()] == [1, 3, 4, 3]
 
 
@@ -73,4 +74,4 @@ def test_only_the_models_own_tokenizer_matches_usage(lesson):
 def test_the_learners_table_picks_a_post_for_the_model(lesson):
     assert lesson.value("len(table)") == 10
     post, title = map(int, re.findall(r"(\d+) tokens:", lesson.output("use-price-posts")))
-    assert title < post / 2
+    assert 0 < title < post

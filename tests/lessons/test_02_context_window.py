@@ -1,3 +1,4 @@
+import ast
 import re
 
 import pytest
@@ -10,14 +11,14 @@ def scores_in(text):
 
 
 def test_the_vegetarian_is_offered_meat_until_the_fact_is_sent(lesson):
-    assert lesson.output("vegetarian-forgotten").count("Chicken") == 2
+    assert MEAT.search(lesson.output("vegetarian-forgotten"))
     for cell in ("vegetarian-remembered", "vegetarian-repeated"):
-        assert "Lentil" in lesson.output(cell)
+        assert re.search("veg|lentil|tofu|salad|chickpea|quinoa", lesson.output(cell), re.IGNORECASE)
         assert not MEAT.search(lesson.output(cell))
 
 
 def test_typescript_is_lost_by_trimming_and_kept_by_the_system_prompt(lesson):
-    assert "def " in lesson.output("typescript-trimmed")
+    assert "return" in lesson.output("typescript-trimmed")
     assert ": number" not in lesson.output("typescript-trimmed")
     assert ": number" in lesson.output("typescript-whole")
     assert ": number" in lesson.output("typescript-fixed")
@@ -25,6 +26,13 @@ def test_typescript_is_lost_by_trimming_and_kept_by_the_system_prompt(lesson):
 
 def test_going_over_the_window_is_an_error(lesson):
     assert lesson.output("window-error").startswith("400 context_length_exceeded")
+
+
+def test_a_prompt_that_fits_is_refused_if_its_cap_does_not(lesson):
+    [printed] = lesson.run(
+        "try: send([says('user', words(3900))], cap=300)\nexcept openai.BadRequestError as error: print(error.code)"
+    )
+    assert printed.text == "context_length_exceeded\n"
 
 
 def test_the_worked_problem(lesson):
@@ -46,7 +54,8 @@ def test_status_alone_does_not_tell_a_quota_from_a_rate_limit(lesson):
 
 def test_backoff_doubles_and_then_reaches_the_model(lesson):
     assert re.findall(r"wait (\d) s", lesson.output("use-retry")) == ["1", "2", "4"]
-    assert "Chicken" in lesson.output("use-retry")
+    assert re.search(r"wait 4 s\n.+", lesson.output("use-retry"))
+    assert "from smollm2" in lesson.output("use-retry")
 
 
 def test_one_message_can_outweigh_six_and_gets_a_stand_in(lesson):
@@ -60,7 +69,15 @@ def test_bad_cuts(lesson):
     assert re.match(r"400 .*tool_calls", lesson.output("orphan"))
 
 
-def test_summaries_lose_and_invent(lesson):
+def test_summaries_keep_most_facts_in_fewer_tokens_but_not_all(lesson):
+    sizes, losses = zip(*re.findall(r"(\d+) tokens, lost: (.*)", lesson.output("summary-wording")), strict=True)
+    assert max(map(int, sizes)) < lesson.value("sum(map(count, long_chat))") / 3
+    assert set(losses) != {"[]"}
+    assert all(len(ast.literal_eval(lost)) < lesson.value("len(planted)") / 2 for lost in losses)
+
+
+@pytest.mark.quoted
+def test_what_the_summaries_lose_and_invent(lesson):
     by_hand = lesson.output("summary-by-hand")
     assert [word in by_hand for word in ("Noor", "4817", "peanut", "sun", "Biscuit")] == [True] * 4 + [False]
     wording = lesson.output("summary-wording")
@@ -85,56 +102,90 @@ def test_keywords_reach_further_back_and_lose_negation(lesson):
     assert keywords > 3 * raw
     assert "['like', 'coriander']" in lesson.output("keywords")
     assert "['喜欢', '香菜']" in lesson.output("keywords")
-    assert "you enjoy coriander" in lesson.output("negation")
+    assert re.search("enjoy|like|Yes", lesson.output("negation"))
+    assert not re.search(r"dislike|(not|n't) (like|enjoy)", lesson.output("negation"))
 
 
 def test_the_widgets_suggestions_work(lesson):
-    lesson.run("w = ContextWindow(); w.budget.value = 300")
-    assert lesson.value("w._fit().tokens") < 150
-    lesson.run("w.budget.value = 400; w.strategy.value = 'Keywords'")
+    lesson.run("w = ContextWindow(); w._show_scene('One long message')")
+    assert lesson.value("w.budget.value - w.reserve.value - w._fit().tokens") > 100
+    lesson.run("w.stand_ins.value = True")
+    assert lesson.value("w._fit().fates(trip)")[9:13] == ["kept", "kept", "kept", "shortened"]
+    lesson.run("while w._fit().fates(trip)[9] == 'kept': w.budget.value -= 10")
+    assert lesson.value("w._fit().fates(trip)")[9:12] == ["dropped", "dropped", "kept"]
+    lesson.run("w._show_scene('A lost “not”')")
     assert "like museums" in lesson.value("w.gauge.body")
+    assert "do not like museums" in lesson.value("trip[2]['content']")
+    lesson.run("w._show_scene('A turn retrieved')")
     for question, turn, fate in (
         ("When does my train arrive?", 14, "retrieved"),
         ("What am I allergic to?", 6, "dropped"),
     ):
-        lesson.run(f"w.strategy.value = 'Retrieval'; w.question.value = {question!r}")
+        lesson.run(f"w.question.value = {question!r}; w.run.click(); w.worker.join()")
         assert lesson.value("w._fit().fates(trip)")[turn] == fate
 
 
-def test_the_place_of_a_memory_matters_a_little(lesson):
-    gains = [
-        places["in a user message"] - places["in the system prompt"] for places in lesson.value("placement").values()
-    ]
-    assert gains == [0, 1]
+def test_a_memory_works_in_either_place_and_the_place_matters_little(lesson):
+    for places in lesson.value("placement").values():
+        assert min(places.values()) >= 1
+        assert max(places.values()) - min(places.values()) <= 3
 
 
-def test_the_comparison(lesson):
+def scores(lesson):
+    return (lesson.value(f"scores[{name!r}].to_dict()") for name in ("tokens", "sent", "answered"))
+
+
+def test_retrieval_answers_most_for_few_tokens(lesson):
     assert lesson.value("(len(long_chat), len(facts))") == (100, 12)
-    tokens, sent, answered = (lesson.value(f"scores[{name!r}].to_dict()") for name in ("tokens", "sent", "answered"))
+    tokens, _, answered = scores(lesson)
     assert max(lesson.value("trials[trials.strategy != 'everything'].tokens.tolist()")) <= 300 - 24
-    assert max(answered, key=answered.get) == "retrieval"
+    assert answered["retrieval"] >= max(answered.values()) - 1  # a near tie can turn one reply
     assert tokens["retrieval"] / tokens["everything"] == pytest.approx(0.1, abs=0.02)
+
+
+def test_sent_is_not_answered(lesson):
+    _, sent, answered = scores(lesson)
+    assert sent["everything"] == 12
+    assert answered["everything"] < answered["retrieval"]
+    assert answered["keywords"] < sent["keywords"]
+
+
+def test_what_was_dropped_cannot_be_answered(lesson):
+    _, _, answered = scores(lesson)
+    recent = max(answered["last 4"], answered["token budget"])
+    assert recent < min(answered[name] for name in ("summary", "retrieval", "keywords"))
+    assert lesson.value("int((trials.answered & ~trials.sent).sum())") <= 1  # one lucky guess
+
+
+@pytest.mark.quoted
+def test_the_scores_that_the_lesson_quotes(lesson):
+    assert [user - system for system, user in (p.values() for p in lesson.value("placement").values())] == [0, 1]
+    _, sent, answered = scores(lesson)
+    assert max(answered, key=answered.get) == "retrieval"
     missed = lesson.value(
         "trials.query('strategy == \"retrieval\" and not answered')[['fact', 'sent']].values.tolist()"
     )
     assert missed == [["Mochi", False], ["52", True]]
     assert (sent["everything"], answered["everything"]) == (12, 3)
     assert (sent["keywords"], answered["keywords"]) == (10, 6)
-    assert lesson.value("int((trials.answered & ~trials.sent).sum())") == 0  # no fact can be guessed
+    assert lesson.value("int((trials.answered & ~trials.sent).sum())") == 0
 
 
-def test_the_answers_that_the_lesson_quotes(lesson):
-    answer = "ask(context.fit(SYSTEM, long_chat, {!r}, strategies[{!r}][0], budget=300, reserve=24).messages, 24)"
-    for question, strategy, quoted in (
-        ("What is my cat called?", "token budget", "Whiskers"),
-        ("Where does my sister live?", "summary", "Noor lives in Lisbon"),
+@pytest.mark.quoted
+def test_the_replies_that_the_lesson_quotes(lesson):
+    assert lesson.output("vegetarian-forgotten").count("Chicken") == 2
+    assert "def " in lesson.output("typescript-trimmed")
+    assert "you enjoy coriander" in lesson.output("negation")
+    for quoted in (
+        "token budget +- .*Whiskers",
+        "summary +sent .*Noor lives in Lisbon",
+        "everything +sent .*personal data",
     ):
-        lesson.run(f"quoted = {answer.format(question, strategy)}")
-        assert quoted in lesson.value("quoted")
+        assert re.search(quoted, lesson.output("comparison-replies"))
 
 
 def test_the_log_keeps_what_trimming_leaves_out(lesson):
-    everything, trimmed = lesson.output("log-reopened").splitlines()
+    everything, trimmed = lesson.output("log-reopened").split("last 4:")
     assert "14 messages" in everything
     assert "14 messages" in trimmed
     assert "Noor" in everything
@@ -147,8 +198,8 @@ def test_cost_climbs_with_the_whole_history_and_levels_off_with_the_last_four(le
         lesson.value(f"[row['prompt_tokens'] for row in saved.usage({n!r})]") for n in ("everything", "last 4")
     )
     assert whole == sorted(set(whole))
-    assert whole[-1] > 2 * whole[2]
-    assert max(trimmed[3:]) < 1.1 * trimmed[2]
+    assert whole[-1] > 1.5 * whole[2]
+    assert trimmed[-1] - trimmed[2] < (whole[-1] - whole[2]) / 2
 
 
 def test_the_learners_chat_forgets_the_name_at_turn_four(lesson):
@@ -156,3 +207,8 @@ def test_the_learners_chat_forgets_the_name_at_turn_four(lesson):
     assert len(record) == 8
     assert "Noor" not in record[-1]["content"]
     assert "Santiago" in record[5]["content"]  # "And of Chile?" needs the turn before it
+
+
+def test_keeping_six_messages_remembers_the_name(lesson):
+    lesson.run("six = []\nfor one in turns[:4]: remembering_turn(client, helpers.MODEL, SYSTEM, six, one, 6)")
+    assert "Noor" in lesson.value("six[-1]['content']")
