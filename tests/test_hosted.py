@@ -67,6 +67,12 @@ def test_requests_go_as_written_with_the_set_fields_added(received, monkeypatch)
     assert spending.ledger.dollars == pytest.approx(spending.cost("gpt-5.5", 1000, 1000))
 
 
+def test_the_set_reasoning_effort_reaches_the_responses_api_in_its_own_spelling(received, monkeypatch):
+    monkeypatch.setenv("COURSE_EXTRA_BODY", '{"reasoning_effort": "none"}')
+    helpers.connect().responses.with_raw_response.create(model="gpt-5.5", input="Hello")
+    assert received == [{"model": "gpt-5.5", "input": "Hello", "reasoning": {"effort": "none"}}]
+
+
 def test_a_stream_is_metered_without_a_chunk_that_was_not_asked_for(received):
     assert [chunk.choices[0].delta.content for chunk in ask(stream=True)] == ["你好\u2028"]
     assert list(ask(stream=True, stream_options={"include_usage": True}))[-1].usage.total_tokens == 2000

@@ -1,6 +1,5 @@
 """Find, start and stop the one engine process that all of a user's notebooks share."""
 
-import getpass
 import json
 import os
 import platform
@@ -71,7 +70,8 @@ class Engine:
 
 
 def state_file() -> Path:
-    return settings.home() / f"engine-{getpass.getuser()}-{platform.node()}" / "state.json"
+    user = psutil.Process().username().replace("\\", "-")  # a number, in a container whose user has no name
+    return settings.home() / f"engine-{user}-{platform.node()}" / "state.json"
 
 
 def running() -> Engine | None:

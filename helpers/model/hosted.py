@@ -64,6 +64,8 @@ class HostedTransport(httpx2.BaseTransport):
             body = self._extra_fields | body
             if body.get("stream"):
                 body["stream_options"] = (body.get("stream_options") or {}) | {"include_usage": True}
+        elif request.url.path.endswith("/responses") and (effort := self._extra_fields.get("reasoning_effort")):
+            body = {"reasoning": {"effort": effort}} | body
         return self._metered(request, body, wants_usage)
 
     def _verify(self, request: httpx2.Request, body: Json, reply: omissions.Reply) -> None:

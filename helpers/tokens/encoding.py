@@ -65,6 +65,12 @@ def token_bytes(tokens: list[int], encoding_name: str) -> list[bytes]:
     return tiktoken.get_encoding(encoding_name).decode_tokens_bytes(tokens)
 
 
+def decode_bytes(tokens: list[int], encoding_name: str) -> bytes:
+    if encoding_name == BUILT_IN:
+        return b"".join(map(tokenizer.token_bytes, tokens))
+    return tiktoken.get_encoding(encoding_name).decode_bytes(tokens)
+
+
 def count(text: str, encoding_name: str = "o200k_base") -> int:
     return len(encode(text, encoding_name))
 
@@ -73,4 +79,4 @@ def truncate(text: str, limit: int, encoding_name: str = "o200k_base") -> str:
     """The text of the first `limit` tokens, less any character cut in half."""
     if limit < 0:
         raise InputError(f"The limit is {limit}. It must be 0 or more.")
-    return b"".join(token_bytes(encode(text, encoding_name)[:limit], encoding_name)).decode(errors="ignore")
+    return decode_bytes(encode(text, encoding_name)[:limit], encoding_name).decode(errors="ignore")

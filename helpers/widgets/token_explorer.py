@@ -11,7 +11,7 @@ from helpers.errors import InputError
 from helpers.markup import printable
 from helpers.panel import Panel, View, button, checkbox, row, text_box
 from helpers.tokens.encoding import BUILT_IN
-from helpers.tokens.pieces import excerpt, pieces
+from helpers.tokens.pieces import encode_edited, excerpt, pieces
 from helpers.widgets import token_spans
 from helpers.widgets.token_spans import Span
 
@@ -84,7 +84,7 @@ class TokenExplorer(Panel):
     def _render(self) -> str:
         text = self.text.value
         refuse_if_long(text)
-        encoded = {name: tokens.encode(text, name) for name in self._shown()}
+        encoded = {name: encode_edited(text, name) for name in self._shown()}
         if not encoded:
             raise InputError("Tick at least one vocabulary.")
         most = max(1, *map(len, encoded.values()))
