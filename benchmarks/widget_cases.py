@@ -1,0 +1,80 @@
+"""What benchmarks.widget_latency presses: every widget, on its own input and on a large one."""
+
+import json
+import random
+from dataclasses import dataclass
+
+from helpers.tokens import sample_posts
+
+Control = tuple[str, tuple[str, str]]  # what takes the focus, and the two keys that are pressed in turn
+TYPING: Control = ("textarea", ("a", "Backspace"))
+SPACING: Control = (":nth-child(2 of .lc-text) textarea", (" ", "Backspace"))
+SLIDING: Control = ("[role=slider]", ("ArrowRight", "ArrowLeft"))
+CHOOSING: Control = ("select", ("ArrowDown", "ArrowUp"))
+OPENING: Control = ("label:has-text('Open all') input", (" ", " "))
+
+
+@dataclass
+class Case:
+    name: str
+    source: str
+    control: Control
+    watched: str = ".lc-panel .lc"  # the elements whose change ends the wait
+
+
+def _prose(characters: int) -> str:
+    """Random words, with a new paragraph after about every eighty."""
+    words = " ".join(sample_posts()).split()
+    chosen = random.Random(characters).choices(words + ["\n"] * (len(words) // 80), k=characters)
+    return " ".join(chosen)[:characters]
+
+
+def _case(module: str, size: str, code: str, control: Control, watched: str = Case.watched) -> Case:
+    name = module.replace("_", " ")
+    return Case(f"{name}, {size}", f"from helpers.widgets.{module} import *\n{code}", control, watched)
+
+
+_CHAT = [{"role": ("user", "assistant")[turn % 2], "content": _prose(100 + turn % 200)} for turn in range(1000)]
+_FIELDS = [f"field_{number}" for number in range(100)]
+_SCHEMA = {"type": "object", "properties": {name: {"type": "integer"} for name in _FIELDS}, "required": _FIELDS}
+_REPLY = {name: number if number % 10 else "none" for number, name in enumerate(_FIELDS)}
+_LONG_CHAT = """from helpers import pipeline
+assistant = pipeline.sample_assistant()
+for name in ("check_input", "set_attributes", "check_output"):
+    assistant.replace(name, None)
+assistant.replace("call_model", lambda turn: setattr(turn, "pieces", iter([turn.message])))
+for number in range(100):
+    assistant.ask(f"{number} " + TEXT)
+ChatXRay(assistant)"""
+
+BASELINE = Case(
+    "interact + matplotlib",
+    "import matplotlib.pyplot as plt\nfrom ipywidgets import interact\n\n@interact(power=(1, 9))\n"
+    "def draw(power):\n    plt.bar(range(12), [x**power for x in range(12)])\n    plt.show()",
+    SLIDING,
+    ".jp-OutputArea img",
+)
+CASES = [
+    _case("token_explorer", "one line", "TokenExplorer()", TYPING),
+    _case("token_explorer", "2,000 characters", f"TokenExplorer({_prose(2000)!r})", TYPING),
+    _case("token_explorer", "20,000 characters", f"TokenExplorer({_prose(20_000)!r})", TYPING),
+    _case("chat_framing", "one line", "ChatFraming()", TYPING),
+    _case("chat_framing", "10,000 characters", f"w = ChatFraming()\nw.user.value = {_prose(10_000)!r}\nw", TYPING),
+    _case("merge_stepper", "one line", "MergeStepper()", SLIDING),
+    _case("merge_stepper", "1,000 characters", f"MergeStepper({_prose(1000)!r})", SLIDING),
+    _case("context_window", "the sample", "ContextWindow()", SLIDING),
+    _case("context_window", "1,000 messages", f"ContextWindow({_CHAT!r})", SLIDING),
+    _case("tool_stepper", "the sample", "ToolStepper()", SLIDING, ".lc-tally"),
+    _case("schema_checker", "the sample", "SchemaChecker()", TYPING),
+    _case(
+        "schema_checker",
+        "100 fields",
+        f"w = SchemaChecker()\nw.schema.value = {json.dumps(_SCHEMA, indent=1)!r}\n"
+        f"w.reply.value = {json.dumps(_REPLY, indent=1)!r}\nw",
+        SPACING,
+    ),
+    _case("four_ways", "a recorded example", "FourWays()", CHOOSING, ".lc-halves > :last-child .lc-reply-text"),
+    _case("sampling_lab", "49,152 tokens", "SamplingLab()", SLIDING, ".lc-figures"),
+    _case("chat_xray", "no turns", "ChatXRay()", OPENING, ".lc-stage"),
+    _case("chat_xray", "100 turns", _LONG_CHAT.replace("TEXT", repr(_prose(200))), OPENING, ".lc-stage"),
+]
