@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from helpers import content
 from helpers.cli import main
+from helpers.grading import course
+from helpers.grading.items import Question
 
 
 def export(*arguments):
@@ -21,6 +23,10 @@ def test_the_pages_hold_the_outputs_load_nothing_and_link_to_each_other(tmp_path
         html = page.read_text("utf-8")
         assert not re.search(r'<script|<link|src="(?!data:)', html)
         assert all((tmp_path / link).exists() for link in re.findall(r'href="(?!http|#)([^"#]+)', html))
+    tokens = (tmp_path / "01_tokens.html").read_text("utf-8")
+    assert tokens.count("<summary>Answer</summary>") == len(course.items("01_tokens", Question))
+    assert "Hint 1 of" in tokens
+    assert not re.search("No answer stored|Not started", tokens)
     assert "not empty" in export(tmp_path).output
 
 

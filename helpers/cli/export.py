@@ -1,6 +1,7 @@
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,9 +9,15 @@ from helpers import content
 from helpers.cli import folder
 from helpers.errors import InputError
 from helpers.files import write_whole
-from helpers.grading import notebooks
-from helpers.markup import escape, page
+from helpers.grading import course, notebooks
+from helpers.grading.items import Question
+from helpers.markup import escape, page, prose
 
+_CHECK = r"helpers\.check\(.*\)"
+_HELP = r"(helpers\.(hint|solution|question)\(.*\)\s*)+"
+_STILL = (
+    "<p><i>This is a copy for reading. Its widgets are still pictures, and exercises are checked in Jupyter.</i></p>"
+)
 _FOR_STUDENTS = (
     "start.py",
     "pyproject.toml",
@@ -48,12 +55,28 @@ def _web_pages(directory: Path) -> None:
     links = [f'<a href="{lesson}.html">{escape(content.title(lesson))}</a>' for lesson in content.lessons()]
     colours = f"<style>{HtmlFormatter().get_style_defs('.highlight')}</style>"
     for lesson in content.lessons():
-        html, _ = exporter.from_notebook_node(nbformat.read(content.notebook_path(lesson), as_version=4))
+        notebook = nbformat.read(content.notebook_path(lesson), as_version=4)
+        notebook.cells = [cell for cell in notebook.cells if not re.fullmatch(_CHECK, cell.source)]
+        for cell in notebook.cells:
+            _for_a_reader(cell)
+        html, _ = exporter.from_notebook_node(notebook)
         html = re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', html)
-        body = f"{colours}<nav>{' · '.join(links)}</nav>{html}"
+        body = f"{colours}<nav>{' · '.join(links)}</nav>{_STILL}{html}"
         write_whole(directory / f"{lesson}.html", page(content.title(lesson), body, heading=False))
     listing = "".join(f"<p>{link}</p>" for link in links)
     write_whole(directory / "index.html", page("LLM API fundamentals", listing))
+
+
+def _for_a_reader(cell: Any) -> None:
+    """Hide the code that only shows help or a question, and fold a question's answer under it."""
+    if re.fullmatch(_HELP, cell.source):
+        cell.metadata.transient = {"remove_source": True}
+    if asked := re.fullmatch(r'helpers\.question\("(\w+)"\)', cell.source):
+        _, question = course.find(asked[1], Question)
+        [(choice, reason)] = question.right.items()
+        answer = f"<p><b>{prose(choice)}</b></p><p>{prose(reason)}</p>"
+        for output in cell.outputs[1:]:  # the line that would say which choice was clicked
+            output.data["text/html"] = f'<details class="lc-fold"><summary>Answer</summary>{answer}</details>'
 
 
 def _student_copy(directory: Path) -> None:
