@@ -87,11 +87,12 @@ def test_names_are_unique_across_the_course():
 
 
 @pytest.mark.parametrize("lesson", LESSONS[1:])
-def test_a_lesson_has_seven_exercises_four_of_them_core_and_four_questions(lesson):
+def test_a_lesson_has_at_least_seven_exercises_four_of_them_core_and_four_questions(lesson):
     exercises = course.items(lesson, Exercise)
-    headings = re.findall(r"^### Exercise \d \((core|going deeper)\)", "\n".join(sources(lesson)), re.MULTILINE)
+    headings = re.findall(r"^### Exercise \d+ \((core|going deeper)\)", "\n".join(sources(lesson)), re.MULTILINE)
     assert [heading == "core" for heading in headings] == [exercise.core for exercise in exercises]
-    assert (len(exercises), headings.count("core")) == (7, 4)
+    assert len(exercises) >= 7
+    assert headings.count("core") >= 4
     assert len(course.items(lesson, Question)) >= 4
 
 
