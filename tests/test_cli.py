@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 import shutil
 import subprocess
@@ -50,13 +51,18 @@ def test_start_never_overwrites_and_tells_of_a_newer_version_only(work, capsys):
 def test_reset_keeps_every_backup_and_forgets_that_lesson_alone(work, name):
     passed = {"count_tokens": "passed", "make_messages": "passed"}
     (work / store.FILE_NAME).write_text(json.dumps({"format": 1, "exercises": passed, "questions": {}}))
-    assert "1 of 7" in run("progress", work).output
+    assert re.search(r"01 Tokens +1 of", run("progress", work).output)
     for attempt in ("first", "second"):
         (work / "01_tokens.ipynb").write_text(attempt)
         assert run("reset", name, work).exit_code == 0
     assert {file.read_text() for file in work.glob("backups/*/01_tokens.ipynb")} == {"first", "second"}
     assert notebooks.read(work / "01_tokens.ipynb") == notebooks.fresh_copy("01_tokens")
     assert store.load(work / store.FILE_NAME)["exercises"] == {"make_messages": "passed"}
+
+
+def test_output_survives_a_narrow_encoding(work):
+    result = CliRunner(charset="cp1252").invoke(main, ["progress", str(work)])
+    assert "0 of 1  ?" in result.output
 
 
 def test_commands_use_the_folder_that_they_are_run_in(work, monkeypatch):

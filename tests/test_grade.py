@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from helpers.errors import InputError
 from helpers.grading import course, notebooks
 from helpers.grading.batch import marks, reports, submissions
-from helpers.grading.items import Question
+from helpers.grading.items import Exercise, Question
 
 RIGHT = course.solutions("01_tokens")["request_cost"].code
 WRONG = "def request_cost(a, b, c, d):\n    return a * c + b * d"
@@ -108,7 +108,8 @@ def feedback(graded, student):
 
 def test_a_solved_and_an_untouched_lesson(graded):
     solved, untouched = graded[1]["王小明 (123)"], graded[1]["untouched"]
-    assert [solved[name] for name in ("lesson", "passed", "total", "error")] == ["01_tokens", "7", "7", ""]
+    total = str(len(course.items("01_tokens", Exercise)))
+    assert [solved[name] for name in ("lesson", "passed", "total", "error")] == ["01_tokens", total, total, ""]
     assert (untouched["passed"], untouched["count_tokens"]) == ("0", "not started")
 
 

@@ -1,5 +1,7 @@
 """The `llm-course` command. Each subcommand is the function `command` in the module of its name."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -32,3 +34,5 @@ class _Commands(click.Group):
 @click.group(cls=_Commands)
 def main() -> None:
     """A hands-on course on LLM APIs."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry a tick or a Chinese name

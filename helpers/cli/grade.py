@@ -12,7 +12,6 @@ from helpers.errors import InputError
 from helpers.grading.batch import marks, submissions, supervisor
 from helpers.grading.batch.reports import Reports
 from helpers.grading.batch.supervisor import Limits
-from helpers.markup import printable
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -41,5 +40,5 @@ def command(
                 reports.add(marked)
         finally:
             pool.shutdown(cancel_futures=True)
-    click.echo(printable("\n".join(reports.finish())))
+    click.echo("\n".join(reports.finish()))
     click.echo(f"Marks: {out}\nFeedback: {reports.pages}\nClass summary: {reports.summary}")

@@ -1,4 +1,4 @@
-"""Imported once by the process from which workers are forked, so that no submission pays for start-up."""
+"""What every submission needs. The process from which workers are forked imports it once for them all."""
 
 import gc
 from importlib import import_module

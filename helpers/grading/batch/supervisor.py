@@ -63,7 +63,8 @@ def run(cells: dict[int, str], exercises: Path, names: list[str], limits: Limits
 
 
 def _work(*arguments: Any) -> None:
-    from helpers.grading.batch import worker  # only workers need IPython
+    # Windows cannot fork, so it preloads here. Otherwise the imports would count against the first cell's time.
+    from helpers.grading.batch import preload, worker  # noqa: F401
 
     worker.run(*arguments)
 
