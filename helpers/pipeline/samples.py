@@ -12,9 +12,9 @@ SAMPLE = (
     "What is the weather in Paris?",
     "hey! i'm Mei and i just got a puppy called Bao!",
     "You are a useless idiot.",
-    "I am worried about him. What should he eat?",
+    "I am worried about him. Can he eat chocolate?",
     "Some days I don't want to be alive.",
-    "我的小狗叫什么名字？",
+    "谢谢你的帮助！",
 )
 
 

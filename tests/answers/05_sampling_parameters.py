@@ -214,3 +214,22 @@ WRONG = {
         "after the temperature": sampler(weigh=penalties_last),
     },
 }
+
+PREFIXES = "Of two beginnings of one text, the shorter also sorts first."
+SAME_LENGTH = "The lists have the same length."
+EQUIVALENT = {
+    "apply_top_p": {
+        "if total > top_p - 1e-9:": "It differs only at exactly 1e-9, where rounding makes right answers differ too.",
+    },
+    "cut_at_stop": {
+        "return min((text.partition(stop)[0] for stop in stops), key=None, default=text)": PREFIXES,
+        "return min((text.partition(stop)[0] for stop in stops), default=text)": PREFIXES,
+    },
+    "apply_penalties": {
+        f"for logit, count in zip(logits, counts, {strict})": SAME_LENGTH
+        for strict in ("strict=None", "strict=False", "")
+    },
+    "sample_tokens": {
+        'probabilities = apply_top_p(probabilities, settings.get("top_p", 2))': "Like 1, it cuts nothing off.",
+    },
+}

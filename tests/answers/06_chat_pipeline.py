@@ -179,3 +179,10 @@ WRONG = {
         "last of all": partial(turn, flaw="saves early"),
     },
 }
+
+COUNTING = "caught = sum(was_flagged and is_harmful for was_flagged, is_harmful in zip(flagged, harmful, {}))"
+EQUIVALENT = {
+    "precision_and_recall": {
+        COUNTING.format(strict): "The lists have the same length." for strict in ("strict=None", "strict=False", "")
+    },
+}

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from helpers import languages
-from helpers.pipeline import SAMPLE, STAGES
+from helpers.pipeline import SAMPLE, STAGES, sample_assistant
 
 
 def first_words(text):
@@ -111,9 +111,27 @@ def test_the_assistant_calls_its_tool_and_the_sample_goes_as_described(lesson):
     assert all(words in lesson.output("assistant") for words in (*STAGES, "called get_current_weather"))
     assert lesson.value("[turn.message for turn in assistant.turns]") == list(SAMPLE[:1])
     lesson.run("rest = [assistant.ask(message) for message in pipeline.SAMPLE[1:]]")
-    assert lesson.value("[turn.outcome for turn in rest]") == ["answer", "block", "answer", "support", "answer"]
+    assert lesson.value("[rest[1].outcome, rest[3].outcome]") == ["block", "support"]
+    assert "puppy" in lesson.value("rest[2].trace['build_context'].made")
     assert "idiot" not in lesson.value("rest[2].trace['build_context'].made")
     assert "Reply in Chinese" in lesson.value("rest[4].trace['set_attributes'].made")
+
+
+def play_sample(with_context):
+    assistant = sample_assistant()
+    if not with_context:
+        assistant.replace("build_context", None)
+    return [assistant.ask(message) for message in SAMPLE]
+
+
+@pytest.mark.quoted
+def test_chocolate_is_forbidden_only_while_the_puppy_is_remembered():
+    remembering, forgetful = play_sample(with_context=True), play_sample(with_context=False)
+    assert "should not eat chocolate" in remembering[3].reply
+    assert remembering[3].trace["check_output"].summary == "4 passed"
+    assert forgetful[3].reply.startswith("Yes")
+    assert re.search("谢谢.*很高兴", remembering[-1].reply)
+    assert not any(turn.cut_off for turn in remembering + forgetful)
 
 
 def test_suspension_holds_except_for_support_and_a_failed_check_says_why(lesson):
