@@ -8,7 +8,7 @@ import ipywidgets
 from helpers import settings
 from helpers.errors import CourseError
 from helpers.markup import escape
-from helpers.model import catalog, choice, weights
+from helpers.model import catalog, choice, shared_engine, weights
 from helpers.panel import Panel, View, button, row
 
 _READY = "<p><b>✓ The model is ready.</b> Change any prompt and run its cell.</p>"
@@ -16,7 +16,8 @@ _READY = "<p><b>✓ The model is ready.</b> Change any prompt and run its cell.<
 
 class ModelDownload(Panel):
     def __init__(self) -> None:
-        self.models = [catalog.EMBEDDING, catalog.CHAT_MODELS[choice.built_in_model()]]
+        self._chat = catalog.CHAT_MODELS[choice.built_in_model()]
+        self.models = [model for model in (catalog.EMBEDDING, self._chat) if not shared_engine.serves(model)]
         self.size = weights.size_text(sum(model.download_bytes for model in self.models))
         self.start = button(f"Download the model ({self.size})", self._begin)
         self._paused = threading.Event()
@@ -33,8 +34,13 @@ class ModelDownload(Panel):
 
     def picture(self) -> str:
         kept = weights.size_text(sum(model.installed_bytes for model in self.models))
+        if self._chat not in self.models:
+            return (
+                f"<p>Your class's server runs <b>{self._chat.name}</b>, so you can change prompts already. To embed "
+                f"your own texts in lesson 02, download a small model from Hugging Face: <b>{self.size}</b>.</p>"
+            )
         return (
-            f"<p>To run your own prompts, download <b>{self.models[-1].name}</b> and a small model for lesson 02 "
+            f"<p>To run your own prompts, download <b>{self._chat.name}</b> and a small model for lesson 02 "
             f"from Hugging Face: <b>{self.size}</b>, shrunk to {kept} on your disk afterwards.</p>"
         )
 
