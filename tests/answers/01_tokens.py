@@ -140,3 +140,9 @@ WRONG = {
         "without rounding": lambda p, e, price: table(p, e, price).round(4),
     },
 }
+EQUIVALENT = {
+    "truncate_to_tokens": {
+        'return encoding.decode_bytes(kept).decode(errors="ignore")': "UTF-8 is the default.",
+        'return encoding.decode_bytes(kept).decode("UTF-8", errors="ignore")': "A codec's name ignores case.",
+    }
+}

@@ -222,3 +222,16 @@ WRONG = {
         "No request": lambda *arguments: "Hello",
     },
 }
+EQUIVALENT = {
+    "retry_with_backoff": dict.fromkeys(
+        [
+            "raise ValueError(None)",
+            'raise ValueError("XXattempts must be 1 or more.XX")',
+            'raise ValueError("ATTEMPTS MUST BE 1 OR MORE.")',
+        ],
+        "The line is reached only with no attempts, and the task allows 1 or more.",
+    ),
+    "remembering_turn": {
+        'reply = response.choices[0].message.content or "XXXX"': "The task says nothing of a reply with no text."
+    },
+}
