@@ -66,6 +66,18 @@ def test_an_answer_that_calls_another_stub_is_told_which():
     assert "calls `stub`, which is not written yet" in result.diagnosis
 
 
+def test_an_error_is_placed_in_a_function_that_the_learner_can_find():
+    def request_cost(*numbers):
+        def inner():
+            pass
+
+        return sum(inner(number) for number in numbers)
+
+    place, _, message = check(request_cost).error.splitlines()
+    assert place.endswith(", in request_cost")
+    assert message.startswith("TypeError: inner() takes 0")
+
+
 def test_a_misspelt_exception_is_diagnosed_as_a_spelling():
     with pytest.raises(Mistake) as caught:
         Call(lambda: ValueEror).expect_error(ValueError, "Raise it.")  # noqa: F821

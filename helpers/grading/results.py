@@ -1,5 +1,6 @@
 """Judge an answer, with no display and no saving."""
 
+import re
 import traceback
 from dataclasses import dataclass
 from types import FrameType
@@ -10,6 +11,7 @@ from helpers.grading.calls import Mistake
 from helpers.grading.items import Exercise
 
 PASSED, FAILED, NOT_STARTED = "passed", "failed", "not started"
+_INNER_NAMES = re.compile(r"[\w<>.]+<locals>\.")  # Python's prefix for a function that a check defines
 
 
 @dataclass
@@ -57,9 +59,14 @@ def _learners_frames(error: BaseException, answer: Any) -> list[tuple[FrameType,
     return [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == module]
 
 
+def _function_names(frames: list[tuple[FrameType, int]]) -> list[str]:
+    """A comprehension has a frame of its own, which is named here after the function that holds it."""
+    return [re.sub(r"\.<locals>\.<.*", "", frame.f_code.co_qualname).rpartition(".")[2] for frame, _ in frames]
+
+
 def _waiting_for(error: NotImplementedError, answer: Any) -> str:
     """Advice for an answer that is written, but calls the stub of another exercise."""
-    names = [frame.f_code.co_name for frame, _ in _learners_frames(error, answer)]
+    names = _function_names(_learners_frames(error, answer))
     if len(set(names)) < 2:
         return ""
     return f"Your code calls `{names[-1]}`, which is not written yet. Finish that, run its cell, and check again."
@@ -67,8 +74,9 @@ def _waiting_for(error: NotImplementedError, answer: Any) -> str:
 
 def _at_learners_line(error: BaseException, answer: Any) -> str:
     frames = _learners_frames(error, answer)
-    message = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:300]}"
+    message = f"{type(error).__name__}: {_INNER_NAMES.sub('', str(error).partition(chr(10))[0][:300])}"
     if not frames:
         return message
     [last] = traceback.StackSummary.extract(iter(frames[-1:]))
-    return f"line {last.lineno}, in {last.name}\n    {last.line}\n{message}"
+    function = _function_names(frames)[-1]
+    return f"line {last.lineno}, in {function}\n    {last.line}\n{message}"

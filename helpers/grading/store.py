@@ -14,7 +14,7 @@ from helpers import settings
 from helpers.errors import CourseError
 from helpers.files import write_whole
 
-FILE_NAME = ".course-progress.json"
+FILE_NAME = settings.PROGRESS_FILE
 FORMAT = 1
 EXERCISES, QUESTIONS = "exercises", "questions"
 Progress = dict[str, Any]
