@@ -1,14 +1,12 @@
 """From a model's response to a dictionary, or to an error that says why there is none. Nothing is repaired."""
 
-import json
-import math
 import re
-from typing import Any
 
 from openai.types.chat import ChatCompletion
 
 from helpers.errors import CourseError
 from helpers.model import schemas
+from helpers.model.json_text import load_json
 from helpers.model.rules import Json
 from helpers.structured.formats import require_usable
 
@@ -28,24 +26,7 @@ class Refused(ReplyError):
 
 
 class BadReply(ReplyError):
-    """The reply is whole, but is no JSON object or has the wrong shape. Asking again may help."""
-
-
-def _finite(spelling: str) -> float:
-    if not math.isfinite(number := float(spelling)):
-        raise ValueError(f"{spelling:.30} is not a number that JSON can carry")
-    return number
-
-
-def load_json(text: str) -> Any:
-    """`json.loads`, less Python's own NaN and Infinity. Every failure is a ValueError."""
-    try:
-        value = json.loads(text, parse_constant=_finite, parse_float=_finite)
-        if schemas.too_deep(value):
-            raise RecursionError
-    except RecursionError:
-        raise ValueError(f"it is nested more than {schemas.MAX_JSON_DEPTH} levels deep") from None
-    return value
+    """The reply is whole, but is not a JSON object or has the wrong shape. Asking again may help."""
 
 
 def parse_json_reply(text: str | None) -> Json:

@@ -4,7 +4,6 @@ import asyncio
 import contextvars
 import inspect
 import json
-import math
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
@@ -17,6 +16,7 @@ import pydantic_core
 from helpers.errors import InputError
 from helpers.markup import printable
 from helpers.model import schemas
+from helpers.model.json_text import load_json
 from helpers.model.recordings import NotRecorded
 from helpers.model.rules import Json
 
@@ -40,12 +40,6 @@ class Result:
         return {"role": "tool", "tool_call_id": self.call_id, "content": self.content}
 
 
-def _finite(spelling: str) -> float:
-    if not math.isfinite(number := float(spelling)):
-        raise ValueError(f"{spelling:.20} is not a finite number")
-    return number
-
-
 def parse_arguments(text: str | None) -> Json:
     """A call's arguments. An empty text means none. Anything but a JSON object raises `InputError`."""
     if not isinstance(text, str | None):
@@ -55,13 +49,11 @@ def parse_arguments(text: str | None) -> Json:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The arguments are longer than {MAX_CHARACTERS:,} characters.")
     try:
-        arguments = json.loads(text, parse_constant=_finite, parse_float=_finite)
-    except (ValueError, RecursionError) as error:
+        arguments = load_json(text)
+    except ValueError as error:
         raise InputError(f"The arguments are not valid JSON: {error}.") from None
     if not isinstance(arguments, dict):
         raise InputError(f"The arguments must be a JSON object, but they are {text:.60}.")
-    if schemas.too_deep(arguments):
-        raise InputError("The arguments are nested too deeply.")
     return arguments
 
 

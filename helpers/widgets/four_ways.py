@@ -17,6 +17,7 @@ from helpers.panel import Panel, View, button, notice, row, text_box
 from helpers.structured import four_ways, judge, sample_feedback
 from helpers.structured.samples import FEEDBACK_PROMPT, FEEDBACK_SCHEMA, VAGUE_PROMPT
 from helpers.structured.ways import TESTS, Verdict
+from helpers.widgets.background import Newest
 
 REPLY_CAP = 100
 MAX_CHARACTERS = 4_000
@@ -35,8 +36,7 @@ class FourWays(Panel):
         samples = sample_feedback()
         self._sentiments = {sample["text"]: sample["sentiment"] for sample in samples}
         self._client, self._model = connect(), choice.chat_model()
-        self._one_at_a_time = threading.Lock()
-        self._latest = 0
+        self.work = Newest()
         examples = {
             f"{sample['kind']}: {sample['text']}": Example(FEEDBACK_PROMPT, sample["text"]) for sample in samples
         }
@@ -55,11 +55,10 @@ class FourWays(Panel):
             row(button("Ask all four ways", self.ask), self.status),
         ]
         super().__init__([*controls, row(*self.columns.values()).add_class("lc-halves")], styles=["structured"])
-        if settings.is_building():
-            with origins.uncaptioned():
-                for example in examples.values():
-                    self._fill_columns(self._latest, example)
-        self._answer(self._latest, self.example.value)
+        with origins.uncaptioned():
+            for example in examples.values() if settings.is_building() else []:
+                self._fill_columns(example, threading.Event())
+            self._answer(self.example.value, threading.Event())
         self.example.observe(lambda _: self._load(self.example.index), "value")
         for box in (self.prompt, self.text):
             box.observe(lambda _: self._forget("Press the button to ask about this."), "value")
@@ -71,8 +70,7 @@ class FourWays(Panel):
     def ask(self) -> None:
         """Ask in the background, so that a slow model never holds up the notebook."""
         self._forget("Asking…")
-        asked = Example(self.prompt.value, self.text.value)
-        threading.Thread(target=self._answer, args=(self._latest, asked), name="four ways", daemon=True).start()
+        self.work.start(partial(self._answer, Example(self.prompt.value, self.text.value)))
 
     def _load(self, index: int) -> None:
         if self.example.index != index:
@@ -83,25 +81,24 @@ class FourWays(Panel):
 
     def _forget(self, status: str) -> None:
         """Clear the replies, and drop any that are still on their way."""
-        self._latest += 1
+        self.work.cancel()
         self.status.show(f'<p class="lc-soft">{status}</p>')
         for way, column in self.columns.items():
             column.show(_box(way, ""))
 
-    def _answer(self, ticket: int, asked: Example) -> None:
-        with self._one_at_a_time, origins.uncaptioned():
-            self.status.draw(lambda: self._fill_columns(ticket, asked))
+    def _answer(self, asked: Example, cancelled: threading.Event) -> None:
+        self.status.draw(lambda: self._fill_columns(asked, cancelled))
 
-    def _fill_columns(self, ticket: int, asked: Example) -> str:
-        """Show each reply as it comes, until a newer ticket is drawn. Returns the status line."""
+    def _fill_columns(self, asked: Example, cancelled: threading.Event) -> str:
+        """Show each reply as it comes, until the work is cancelled. Returns the status line."""
         if not asked.text.strip():
             raise InputError("Type a text to ask about, or choose an example.")
         if (size := len(asked.prompt + asked.text)) > MAX_CHARACTERS:
             raise InputError(f"The prompt and the text have {size:,} characters. Shorten them to {MAX_CHARACTERS:,}.")
         sources: set[str] = set()
         for way, column in self.columns.items():
-            body = self._reply(asked, WAYS[way], sources) if ticket == self._latest else ""
-            if ticket != self._latest:
+            body = self._reply(asked, WAYS[way], sources)
+            if cancelled.is_set():
                 return self.status.body
             column.show(_box(way, body))
         return f'<p class="lc-soft">Answers {escape(" and ".join(sorted(sources)))}.</p>' if sources else ""

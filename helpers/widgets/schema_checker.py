@@ -10,6 +10,7 @@ from typing import Any
 from helpers.errors import InputError
 from helpers.markup import escape
 from helpers.model import schemas
+from helpers.model.json_text import load_json
 from helpers.model.rules import Json
 from helpers.panel import Panel, View, button, row, text_box
 from helpers.structured import formats, replies
@@ -18,6 +19,7 @@ from helpers.structured.samples import FEEDBACK_SCHEMA
 MAX_CHARACTERS = 200_000
 MAX_LINES = 200
 MAX_LISTED = 20
+BOX_ROWS = 22  # so that each example's `required` is in view
 
 _ORDER_LINE = {
     "type": "object",
@@ -47,9 +49,13 @@ EXAMPLES: dict[str, tuple[Json, Json | str]] = {
 def compact(value: Any, indent: str = "") -> str:
     """JSON with each part on one line where it fits."""
     flat = json.dumps(value, ensure_ascii=False)
-    if len(indent + flat) <= 44 or not isinstance(value, dict):
-        return flat
     inner = indent + "  "
+    if len(indent + flat) <= 44 or not isinstance(value, (dict, list)):
+        return flat
+    if isinstance(value, list):
+        if not any(isinstance(item, dict) for item in value):
+            return flat
+        return "[\n" + ",\n".join(inner + compact(item, inner) for item in value) + f"\n{indent}]"
     lines = [f"{inner}{json.dumps(key, ensure_ascii=False)}: {compact(item, inner)}" for key, item in value.items()]
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
@@ -65,7 +71,7 @@ def _read_schema(text: str) -> tuple[Json, list[schemas.Problem]]:
     """A schema that is safe to use, and what strict mode has against it."""
     _short_enough(text, "schema")
     try:
-        schema = replies.load_json(text)
+        schema = load_json(text)
     except ValueError as error:
         raise InputError(
             f"The schema is not JSON: {error}. JSON takes double quotes, `true`, `false` and `null`, "
@@ -116,8 +122,8 @@ def _annotated(value: Json, found: list[schemas.Problem]) -> str:
 
 class SchemaChecker(Panel):
     def __init__(self) -> None:
-        self.schema = text_box("Schema", "", rows=17).add_class("lc-half")
-        self.reply = text_box("Reply", "", rows=17).add_class("lc-half")
+        self.schema = text_box("Schema", "", rows=BOX_ROWS).add_class("lc-half")
+        self.reply = text_box("Reply", "", rows=BOX_ROWS).add_class("lc-half")
         self.strictness, self.violations = View().add_class("lc-half"), View().add_class("lc-half")
         self.load(next(iter(EXAMPLES)))
         buttons = [button(name, partial(self.load, name)) for name in EXAMPLES]

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import ipywidgets
@@ -17,6 +18,7 @@ from helpers.model import origins
 from helpers.model.rules import Json
 from helpers.panel import Panel, View, button, notice, row
 from helpers.tools import samples
+from helpers.widgets.background import Newest
 
 LANES = USER, CODE, MODEL = "User", "Your code", "Model"
 ALL_WORK, ALL_OFF = "All tools work", "Tools are off"
@@ -111,12 +113,11 @@ class ToolStepper(Panel):
         self._finished: dict[tuple[Scene, str], list[Step]] = {}
         self._steps: list[Step] = []
         self._status = ""
-        self._run_number = 0
         self._lock = threading.RLock()
-        self.worker: threading.Thread | None = None
+        self.work = Newest()
 
         self.scene = ipywidgets.Dropdown(options=list(self._scenes), description="Scene")
-        self.question = ipywidgets.Text(description="Question", continuous_update=False).add_class("lc-question")
+        self.question = ipywidgets.Text(description="Question", continuous_update=False).add_class("lc-tool-question")
         self.condition = ipywidgets.Dropdown(description="What if")
         self._setting_scene = False
         self.step = ipywidgets.IntSlider(1, min=1, max=1, description="Step")
@@ -129,7 +130,7 @@ class ToolStepper(Panel):
         with origins.uncaptioned():
             if settings.is_building():
                 self._record_presets()
-            self._load(self._run_number, *self._chosen())
+            self._load(*self._chosen(), threading.Event())
         self.scene.observe(lambda _: self._change_scene(), "value")
         self.question.observe(lambda _: self._restart(), "value")
         self.condition.observe(lambda _: self._restart(), "value")
@@ -175,36 +176,35 @@ class ToolStepper(Panel):
         if self._setting_scene:
             return
         with self._lock:
-            self._run_number += 1
-            self._show(self._run_number, [], _WORKING)
-        self.worker = threading.Thread(target=self._load, args=(self._run_number, *self._chosen()), daemon=True)
-        self.worker.start()
+            self.work.cancel()
+            self._show([], _WORKING, threading.Event())
+        self.work.start(partial(self._load, *self._chosen()))
 
-    def _load(self, run_number: int, scene: Scene, condition: str) -> None:
+    def _load(self, scene: Scene, condition: str, cancelled: threading.Event) -> None:
         key = (scene, condition)
-        steps = list(self._finished.get(key, []))
+        steps, status = list(self._finished.get(key, [])), ""
         try:
             if not 0 < len(scene.question) <= MAX_QUESTION:
                 raise InputError(f"Type a question of up to {MAX_QUESTION} characters, and press Enter.")
             for step in [] if steps else steps_of(self._client, self._model, scene, condition):
                 steps.append(step)
-                if not self._show(run_number, steps, _WORKING):
+                self._show(steps, _WORKING, cancelled)
+                if cancelled.is_set():
                     return
-        except (CourseError, openai.APIError) as error:
-            self._show(run_number, steps, notice(prose(str(error))))
-        else:
             self._finished[key] = steps
-            self._show(run_number, steps, "")
+        except (CourseError, openai.APIError) as error:
+            status = notice(prose(str(error)))
+        except Exception as error:  # in a thread it would go unseen, and the widget would wait for ever
+            status = notice(escape(f"{type(error).__name__}: {error}"))
+        self._show(steps, status, cancelled)
 
-    def _show(self, run_number: int, steps: list[Step], status: str) -> bool:
-        """Draw a run's steps so far. Returns False if a newer run has taken its place."""
+    def _show(self, steps: list[Step], status: str, cancelled: threading.Event) -> None:
+        """Draw a run's steps so far, unless a newer run has taken its place."""
         with self._lock:
-            if run_number != self._run_number:
-                return False
-            self._steps, self._status = list(steps), status
-            self.step.max = max(len(steps), 1)
-            self._draw()
-            return True
+            if not cancelled.is_set():
+                self._steps, self._status = list(steps), status
+                self.step.max = max(len(steps), 1)
+                self._draw()
 
     def _move(self, by: int) -> None:
         self.step.value += by

@@ -81,17 +81,19 @@ def test_compact_json_loses_nothing(value):
     assert json.loads(compact({"a long key " * 4: value})) == {"a long key " * 4: value}
 
 
-def finish_asking():
-    for thread in threading.enumerate():
-        if thread.name == "four ways":
-            thread.join()
+def test_each_example_schema_is_in_view_whole_even_once_strict():
+    widget = SchemaChecker()
+    for example in EXAMPLES:
+        widget.load(example)
+        widget.tighten.click()
+        assert len(widget.schema.value.splitlines()) <= widget.schema.rows
 
 
 def test_every_example_has_its_four_recordings():
     widget = FourWays()
     for _, example in widget.example.options:
         widget.example.value = example
-        finish_asking()
+        widget.work.wait()
         assert "recorded from" in widget.status.body
         assert widget.picture().count("tokens in") == 4
 
@@ -103,7 +105,7 @@ def test_each_shortcut_loads_its_example_even_after_an_edit():
         for _ in range(2):
             widget.text.value = "Edited"
             shortcut.click()
-            finish_asking()
+            widget.work.wait()
             assert widget.text.value.startswith(start), name
             assert ("sentiment" in widget.prompt.value) == (name != "Vague prompt")
             assert widget.picture().count("tokens in") == 4
@@ -114,7 +116,7 @@ def test_a_text_that_cannot_be_answered_gets_a_reason_and_no_old_replies(text, w
     widget = FourWays()
     widget.text.value = text
     widget.ask()
-    finish_asking()
+    widget.work.wait()
     assert words in widget.status.body
     assert "tokens in" not in widget.picture()
 
@@ -134,7 +136,7 @@ def test_a_slow_reply_blocks_nothing_and_is_dropped_once_the_text_changes(monkey
     assert begun.wait(30)
     widget.text.value = "Something else"
     release.set()
-    finish_asking()
+    widget.work.wait()
     assert len(requests) == 1
     assert "tokens in" not in widget.picture()
     assert "Press the button" in widget.status.body
@@ -145,7 +147,7 @@ def test_own_words_run_live_and_a_refused_way_does_not_stop_the_others(live, mon
     widget = FourWays()
     widget.prompt.value, widget.text.value = "Be brief.", "<img>"
     widget.ask()
-    finish_asking()
+    widget.work.wait()
     assert "must contain the word" in widget.columns["JSON mode"].body
     assert "cut off" in widget.columns["strict schema"].body
     assert "live from" in widget.status.body

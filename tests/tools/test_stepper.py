@@ -9,8 +9,7 @@ from helpers.widgets.tool_stepper import ToolStepper
 
 def choose(stepper, control, value):
     control.value = value
-    if stepper.worker:
-        stepper.worker.join()
+    stepper.work.wait()
     stepper.step.value = stepper.step.max
     return stepper.lanes.body
 
@@ -48,6 +47,14 @@ def test_the_tally_is_the_sum_of_what_each_request_and_reply_was_billed():
 def test_an_unusable_question_gets_a_message(question):
     stepper = ToolStepper()
     assert "up to 500 characters" in choose(stepper, stepper.question, question)
+
+
+def test_a_fault_in_the_background_is_shown_and_ends_the_wait(monkeypatch):
+    stepper = ToolStepper()
+    monkeypatch.setattr("helpers.tools.exchange", lambda *_, **__: [][0])
+    lanes = choose(stepper, stepper.scene, "Greeting")
+    assert "IndexError" in lanes
+    assert "Waiting" not in lanes
 
 
 def test_your_own_tools_need_a_question_and_a_docstring():
