@@ -3,12 +3,15 @@
 import inspect
 import json
 import random
+import re
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
+import openai
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
+from helpers.errors import CourseError
 from helpers.grading import Call, Mistake, Question, exercise
 from helpers.grading.calls import brief
 from helpers.model import chat_rules, template, tool_rules
@@ -227,8 +230,8 @@ FINAL_TEXT = "All done."
 class _ScriptedClient:
     """Makes the planned calls, round by round, and then answers. It notes the first fault in a request."""
 
-    def __init__(self, rounds: list[list[Planned]], allowed: int) -> None:
-        self.rounds, self.allowed = rounds, allowed
+    def __init__(self, rounds: list[list[Planned]], allowed: int, text: str) -> None:
+        self.rounds, self.allowed, self.text = rounds, allowed, text
         self.requests, self.fault = 0, ""
         self.chat = SimpleNamespace(completions=SimpleNamespace(create=self._create))
 
@@ -284,7 +287,7 @@ class _ScriptedClient:
             self._refuse(f"The API would refuse your request: {refusal}")
 
     def _reply(self, number: int) -> ChatCompletion:
-        message: Json = {"role": "assistant", "content": FINAL_TEXT}
+        message: Json = {"role": "assistant", "content": self.text}
         if number < len(self.rounds):
             message["content"] = "One moment." if number == 1 else None
             message["tool_calls"] = [
@@ -304,14 +307,21 @@ def _asks_weather(city: str) -> Planned:
     return "get_weather", json.dumps({"city": city}), _weather(city)
 
 
-def _run_loop(answer: Any, rounds: list[list[Planned]], max_rounds: int) -> tuple[Call, _ScriptedClient, _Toolbox]:
-    client, box = _ScriptedClient(rounds, max_rounds), _Toolbox()
+def _run_loop(
+    answer: Any, rounds: list[list[Planned]], max_rounds: int, text: str = FINAL_TEXT
+) -> tuple[Call, _ScriptedClient, _Toolbox]:
+    client, box = _ScriptedClient(rounds, max_rounds, text), _Toolbox()
     call = Call(answer, client, "some-model", OPENING, TOOLS, box.functions, max_rounds)
     call.text = (
         f"{getattr(answer, '__name__', 'answer')}(client, 'some-model', messages, tools, functions, {max_rounds})"
     )
     if client.fault:
         raise Mistake(client.fault + client.story(), call.text)
+    if not client.requests and (call.result is not None or isinstance(call.error, (CourseError, openai.APIError))):
+        call.fail("No request reached the `client` that was passed in. Send with that one, and not with `ask`.")
+    dots = "A reply and its calls are objects, not dictionaries. Read them with a dot: `call.function.name`."
+    if re.match(r"'(Chat|Choice|Function)\w*' object is not subscriptable", str(call.error)):
+        call.fail(dots)
     call.expect_unchanged(2, "You changed the caller's `messages`. Start with `history = list(messages)`.")
     return call, client, box
 
@@ -352,6 +362,8 @@ def run_tool_loop(answer: Any) -> None:
         due = sum(result is not FAILS or "Atlantis" in text for calls in rounds for _, text, result in calls)
         if len(box.ran) != due:
             call.fail("Run each good call once, and never run a tool on bad arguments." + client.story())
+    call, _, _ = _run_loop(answer, [[time]], 5, text="")
+    call.expect("", otherwise="A reply with no calls is the answer even if its text is empty. Return it as it is.")
     for max_rounds in (1, 3):
         call, client, _ = _run_loop(answer, [[oslo]] * 9, max_rounds)
         call.expect_error(
@@ -424,9 +436,13 @@ def join_fragments(answer: Any) -> None:
             _chunk(),
         ]
         call = Call(answer, _Stream(chunks))
-        call.explain_error(IndexError, f"The last chunk has an empty `choices`, and an index may come early. {story}")
+        call.explain_error(
+            IndexError, f"The last chunk has an empty `choices`, and a list may not reach an `index` yet. {story}"
+        )
         call.explain_error(TypeError, "`delta.tool_calls` is `None` in a chunk with no fragment.", "not iterable")
-        call.explain_error(json.JSONDecodeError, f"Parse each call's arguments only once they are whole. {story}")
+        call.explain_error(
+            json.JSONDecodeError, f"Add up each call's pieces, and parse them only once they are whole. {story}"
+        )
         call.expect(
             expected,
             {
@@ -470,6 +486,9 @@ def with_approval(answer: Any) -> None:
         arguments = {"to": "Bo", "amount": amount}
         call = Call(lambda: guarded(**arguments))
         call.text = f"{making.text}(to='Bo', amount={amount})"
+        call.explain_error(
+            TypeError, "`approve` takes two things: the name, and the dictionary without `**`.", "approve()"
+        )
         call.explain_error(TypeError, "The new function must take any named arguments, and pass them on with `**`.")
         call.returned()
         if not events or events[0] == "ran":
@@ -484,7 +503,13 @@ def with_approval(answer: Any) -> None:
         if amount < 100:
             if events.count("ran") != 1:
                 call.fail("`approve` said yes, so the tool should run, once.")
-            call.expect({"sent": amount}, otherwise="Return what the tool returned.")
+            mistakes = {
+                "The tool got the whole dictionary as one argument. Unpack it: `function(**arguments)`.": {"sent": 0},
+                "The tool ran, but its result was lost. Write `return` before the call.": lambda got: (
+                    not isinstance(got, dict)
+                ),
+            }
+            call.expect({"sent": amount}, mistakes, "Return what the tool returned.")
         elif "ran" in events:
             call.fail("`approve` said no, and the tool ran anyway.")
         else:
@@ -517,7 +542,7 @@ def get_weather(answer: Any) -> None:
             call.expect(f"{row['celsius']}°C, {row['sky']}", otherwise=diagnosis)
     for city in ("Atlantis", "", "York"):
         call = Call(answer, city).expect_error(ValueError, "A city that is not in the table must raise `ValueError`.")
-        if city not in str(call.error):
+        if city.lower() not in str(call.error).lower():
             call.fail("Name the city in the error's message. The model will read it.")
     if not (inspect.getdoc(answer) or "").strip():
         raise Mistake("It works, but has no docstring. That becomes the description by which a model chooses it.")
@@ -538,7 +563,7 @@ QUESTIONS = [
         wrong={
             "The provider's server deleted it": "The server has your definition, a few lines of JSON. It has neither your function nor your files.",
             "The `openai` library deleted it": "`create` sends a request and returns the reply. It never got your function.",
-            "It depends": "Not on any setting. Whatever `tool_choice` says, a function runs only when your code calls it.",
+            "It is gone": "A call has no effect of any kind. A function runs only when your code calls it.",
         },
     ),
     Question(

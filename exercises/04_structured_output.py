@@ -10,6 +10,7 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from helpers import structured
+from helpers.errors import CourseError
 from helpers.grading import Call, Mistake, Question, exercise
 from helpers.grading.calls import brief, same
 from helpers.model import schemas
@@ -49,6 +50,9 @@ def is_complaint(answer: Any) -> None:
                 "A neutral message is no complaint. Only a negative one is.": (
                     lambda got: got is True and sentiment == "neutral"
                 ),
+                "This reply is positive. Parse the `reply` that is passed in: `data` above is another one.": (
+                    lambda got: got is True and sentiment == "positive"
+                ),
                 "JSON can be spaced in many ways, so parse it instead of searching it.": (
                     lambda got: got is False and indent
                 ),
@@ -84,7 +88,8 @@ def _readable_replies() -> Iterator[tuple[str, dict, str]]:
 
 
 NO_PROSE = "There is prose outside the JSON, and it may change the meaning. Do not search for JSON inside a text."
-NO_OBJECT = "This is JSON, but no object. Check the result with `isinstance(data, dict)`."
+NO_OBJECT = "This is JSON, but not an object. Check the result with `isinstance(data, dict)`."
+HALF_A_FENCE = "This fence has only one end. Take a fence off only if the text both starts and ends with it."
 NO_REPAIR = "This reply was cut off, and nobody knows what is missing. Never repair it."
 UNREADABLE_REPLIES = {
     "I cannot help with that.": "This is not JSON. Let the caller know with an error, not with a made-up result.",
@@ -98,6 +103,9 @@ UNREADABLE_REPLIES = {
     '```json\n{"a": 1}\n```\n```json\n{"a": 2}\n```': "There are two fences, and no telling which one is meant.",
     '{"items":["tea","rice"': NO_REPAIR,
     '```json\n{"a": 1}': "This fence is never closed. Take a fence off only if it is at both ends.",
+    '```json\n{"a": 1}\nOK?': HALF_A_FENCE,
+    'Or:\n{"a": 1}\n```': HALF_A_FENCE,
+    '```json\n{"a": 1}}```': "A stray brace follows this object. Cut off the fence, and not a character more.",
     "{'a': 1}": "Single quotes are Python, not JSON. Parse with `json.loads` alone.",
 }
 
@@ -370,6 +378,13 @@ def _expect_requests(call: Call, requests: list, count: int, advice: str) -> Non
 
 
 def _expect_instance(call: Call, expected: BaseModel) -> None:
+    call.explain_error(
+        TypeError, "A message's content must be a string. Send `str(error)`.", "Error is not JSON serial"
+    )
+    call.explain_error(
+        AttributeError, "`finish_reason` belongs to the choice: `response.choices[0].finish_reason`.", "'finish_reason'"
+    )
+    call.explain_error(AttributeError, "`refusal` belongs to the message: `choice.message.refusal`.", "'refusal'")
     call.explain_error(ValidationError, "A bad reply must lead to another attempt. Catch `ValidationError`.")
     call.explain_error(
         json.JSONDecodeError,
@@ -411,6 +426,8 @@ def _expect_correction(call: Call, sent: list[dict], bad_reply: str) -> None:
 def ask_until_valid(answer: Any) -> None:
     two_loaves = Loaves.model_validate_json(VALID)
     call, requests = _asking(answer, 3, VALID)
+    if not requests and isinstance(call.error, (CourseError, RuntimeError, openai.APIError)):
+        call.fail("No request reached the `client` that was passed in. Send with that one, and not with `ask`.")
     _expect_instance(call, two_loaves)
     _expect_requests(call, requests, 1, "The first reply is valid, so one request is enough.")
     _expect_instance(_asking(answer, 1, '{"day": "周五"}', shape=Day)[0], Day(day="周五"))
@@ -534,7 +551,7 @@ QUESTIONS = [
         },
         wrong={
             "It asks again until a reply happens to fit": "There is one pass. Retrying is what your own code does, for rules that a schema cannot express.",
-            "It corrects the reply afterwards": "Nothing is corrected. That is why a reply that reaches the cap stays unfinished.",
+            "When the reply is finished, it corrects every part that breaks the schema": "Nothing is corrected. That is why a reply that reaches the cap stays unfinished.",
             "It trains the model on your schema": "A request never changes the model. The schema acts only while this reply is written.",
         },
     ),
@@ -559,7 +576,7 @@ QUESTIONS = [
         wrong={
             "Nine times in ten": "Nothing ties the number to how often the model is right.",
             "Nine times in ten, if the schema is strict": "The schema keeps the number between 0 and 1, and does no more.",
-            "Always, if the temperature is 0": "Temperature 0 makes the answer repeatable, whether it is right or wrong.",
+            "You must ask again at temperature 0 to know": "Temperature 0 makes the answer repeatable, whether it is right or wrong.",
         },
     ),
     Question(

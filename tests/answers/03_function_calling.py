@@ -5,6 +5,7 @@ import inspect
 import json
 from functools import partial
 
+import helpers
 from helpers import tools
 from helpers.tools.samples import WEATHER
 
@@ -42,6 +43,8 @@ def answer(name, arguments, functions, parse=lambda a: json.loads(a or "{}"), ca
 def loop(client, model, messages, tools, functions, max_rounds, fault="", run=answer):
     history = messages if fault == "in place" else messages[:]
     for number in range(max_rounds + {"one more": 1, "one fewer": -1}.get(fault, 0)):
+        if fault == "own client":
+            client = helpers.connect()
         offered = None if number and fault == "tools once" else tools
         reply = client.chat.completions.create(model=model, messages=history, tools=offered).choices[0].message
         if not reply.tool_calls or (fault == "stops at words" and reply.content):
@@ -51,7 +54,9 @@ def loop(client, model, messages, tools, functions, max_rounds, fault="", run=an
         for call in reply.tool_calls[:1] if fault == "first only" else reply.tool_calls:
             if fault == "assistant each":
                 history.append(reply)
-            result = run(call.function.name, call.function.arguments, functions)
+            result = run(
+                call["function"] if fault == "brackets" else call.function.name, call.function.arguments, functions
+            )
             history.append({"role": "tool", "tool_call_id": call.id, "content": result})
         if fault == "returns result":
             return result
@@ -104,7 +109,7 @@ def weather(clean=lambda city: city.strip().casefold(), keys=("city", "chinese")
 
     def get_weather(city: str):
         if clean(city) not in table:
-            raise ValueError(f"unknown: {city}")
+            raise ValueError(f"unknown: {clean(city)}")
         return table[clean(city)]
 
     get_weather.__doc__ = doc
@@ -167,6 +172,9 @@ WRONG = {
         "name all the valid": lambda name, arguments, functions: answer(name, arguments, functions).split(" from")[0],
     },
     "run_tool_loop": {
+        "not with `ask`": partial(loop, fault="own client"),
+        "text is empty": lambda *arguments: loop(*arguments) or "No answer.",
+        "with a dot": partial(loop, fault="brackets"),
         "caller's `messages`": partial(loop, fault="in place"),
         "more than `max_rounds`": partial(loop, fault="one more"),
         "too early": partial(loop, fault="one fewer"),
@@ -195,6 +203,9 @@ WRONG = {
         "too late": partial(approval, fault="late"),
         "function's name": partial(approval, fault="no name"),
         "ran anyway": partial(approval, fault="ignored"),
+        "without `**`": lambda function, approve: approval(function, lambda name, given: approve(name, **given)),
+        "Unpack it": lambda function, approve: lambda **given: approve("send_money", given) and function(given),
+        "result was lost": lambda function, approve: lambda **given: approval(function, approve)(**given) and None,
         "call nothing yet": partial(approval, fault="called"),
     },
     "get_weather": {
@@ -205,5 +216,26 @@ WRONG = {
         "no docstring": weather(doc=None),
         "must raise": weather_or_excuse,
         "`city: str`": weather_with_no_type,
+    },
+}
+
+SAME_JSON = "Escaped or not, the JSON holds the same value."
+ANY_WORDS = "The task leaves this part of the error's wording free."
+EQUIVALENT = {
+    "result_message": {
+        f"content = result if isinstance(result, str) else json.dumps(result, {option})": SAME_JSON
+        for option in ("", "ensure_ascii=None", "ensure_ascii=True")
+    },
+    "answer_call": {
+        """return f"Error: there is no tool called {name}. The tools are: {'XX, XX'.join(functions)}.\"""": ANY_WORDS,
+        **{
+            f"return result if isinstance(result, str) else json.dumps(result, {option})": SAME_JSON
+            for option in ("", "ensure_ascii=None", "ensure_ascii=True")
+        },
+    },
+    "run_tool_loop": {"raise RuntimeError(None)": ANY_WORDS},
+    "get_weather": {
+        'raise ValueError(f"No weather for {city}. Known cities: '
+        "{'XX, XX'.join(row['city'] for row in WEATHER)}.\")": ANY_WORDS
     },
 }

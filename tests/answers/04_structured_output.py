@@ -11,6 +11,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field, PositiveInt, ValidationError, create_model
 
+import helpers
 from helpers import structured
 
 
@@ -88,13 +89,14 @@ def order(**changes):
 def ask(client, model, messages, shape, max_attempts, slip=""):
     history = messages if slip == "in place" else list(messages)
     settings = {"temperature": 0} | ({} if slip == "no mode" else {"response_format": {"type": "json_object"}})
+    client = helpers.connect() if slip == "own client" else client
     left = max_attempts + (slip == "one more")
     while left or slip == "for ever":
         left -= 1
         [choice] = client.chat.completions.create(model=model, messages=history, **settings).choices
-        if choice.finish_reason != "stop" and slip != "length":
+        if (choice.message if slip == "wrong ending" else choice).finish_reason != "stop" and slip != "length":
             raise RuntimeError("cut off")
-        if choice.message.refusal and slip != "refusal":
+        if (choice if slip == "wrong refusal" else choice.message).refusal and slip != "refusal":
             raise RuntimeError("refused")
         try:
             if slip == "loads":
@@ -104,7 +106,8 @@ def ask(client, model, messages, shape, max_attempts, slip=""):
         except ValidationError as error:
             if slip == "uncaught":
                 raise
-            added = [choice.message, {"role": "user", "content": "Again." if slip == "vague" else error.json()}]
+            told = {"vague": "Again.", "exception": error}.get(slip, error.json())
+            added = [choice.message, {"role": "user", "content": told}]
             if slip == "forgets":
                 history.clear()
             history += {"same": [], "no reply": added[1:]}.get(slip, added)
@@ -138,6 +141,7 @@ WRONG = {
         "sentiment itself": lambda reply: json.loads(reply)["sentiment"],
         "in the summary": lambda reply: "negative" in reply,
         "neutral message": lambda reply: json.loads(reply)["sentiment"] != "positive",
+        "another one": lambda reply: {"sentiment": "negative"}["sentiment"] == "negative",
         "spaced in many ways": lambda reply: '"sentiment": "negative"' in reply,
     },
     "parse_json_reply": {
@@ -147,12 +151,16 @@ WRONG = {
         "Strip the text": lambda text: as_object(unfence(text, strip=str)),
         "several lines": lambda text: as_object(unfence(text, flags=0)),
         "two ends": lambda text: as_object(text.replace("```json", "").replace("```", "")),
-        "no object": lambda text: json.loads(unfence(text)),
+        "not an object": lambda text: json.loads(unfence(text)),
         "not `TypeError`": lambda text: as_object(unfence(text), TypeError),
         "prose outside": lambda text: as_object(unfence(text, find=re.search)),
         "made-up result": falling_back(lambda text: {}),
         "Never repair": falling_back(lambda text: as_object(text + "]}")),
         "never closed": falling_back(lambda text: as_object(text.removeprefix("```json"))),
+        "only one end": lambda text: as_object(
+            text.strip()[3:-3].removeprefix("json") if text.strip().startswith("```") else text
+        ),
+        "not a character more": lambda text: as_object(unfence(text, r"```(?:json)?\n(.*).```")),
         "Single quotes": falling_back(lambda text: {**ast.literal_eval(text)}),
     },
     "make_strict": {
@@ -191,6 +199,10 @@ WRONG = {
     "ask_until_valid": {
         words: partial(ask, slip=slip)
         for words, slip in {
+            "not with `ask`": "own client",
+            "belongs to the choice": "wrong ending",
+            "belongs to the message": "wrong refusal",
+            "Send `str(error)`": "exception",
             "Return the object": "dict",
             "Catch `ValidationError`": "uncaught",
             "not JSON": "loads",
@@ -218,5 +230,34 @@ WRONG = {
         "not from what the model wrote": lambda e, t: {
             f: sum(a[f] == b[f] for a, b in zip(e, t)) / len(t) for f in e[0]
         },
+    },
+}
+
+FREE_WORDING = "The task names the kind of error, and leaves its wording free."
+EQUIVALENT = {
+    "parse_json_reply": dict.fromkeys(
+        [
+            "raise ValueError(None)",
+            'raise ValueError("XXThe reply is JSON, but not an object.XX")',
+            'raise ValueError("the reply is json, but not an object.")',
+            'raise ValueError("THE REPLY IS JSON, BUT NOT AN OBJECT.")',
+        ],
+        FREE_WORDING,
+    ),
+    "ask_until_valid": dict.fromkeys(
+        [
+            "raise RuntimeError(None)",
+            "raise RuntimeError(None) (again)",
+            'raise RuntimeError(choice.message.refusal and "The reply was cut off.")',
+            'raise RuntimeError(choice.message.refusal or "XXThe reply was cut off.XX")',
+            'raise RuntimeError(choice.message.refusal or "the reply was cut off.")',
+            'raise RuntimeError(choice.message.refusal or "THE REPLY WAS CUT OFF.")',
+        ],
+        FREE_WORDING,
+    )
+    | {'return shape.model_validate_json(choice.message.content or "XXXX")': "Neither is JSON: both get a retry."},
+    "field_accuracy": {
+        f"for record, right in zip(extracted, truth, {option}):": "The task says that the lists are equally long."
+        for option in ("", "strict=None", "strict=False")
     },
 }
