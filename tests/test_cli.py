@@ -141,3 +141,8 @@ def test_start_loads_no_heavy_library_before_jupyterlab():
     program = "import sys, helpers.cli.start; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=content.root(), text=True).split()
     assert not {"filelock", "IPython", "numpy", "openai", "pandas"} & set(loaded)
+
+
+def test_hub_mode_outside_a_hub_says_what_it_is_for(tmp_path):
+    command = [sys.executable, "-m", "helpers.cli", "start", str(tmp_path), "--hub"]
+    assert "c.Spawner.cmd" in subprocess.run(command, cwd=content.root(), capture_output=True, text=True).stderr
