@@ -35,7 +35,8 @@ def _nodes(node: libcst.CSTNode) -> Iterator[libcst.CSTNode]:
 
 def mutants(code: str) -> dict[str, str]:
     """Each mutant's code, under the lines that it changes."""
-    module, found = libcst.parse_module(code), {}
+    module = libcst.parse_module(code)
+    found: dict[str, str] = {}
     for node in _nodes(module):
         for kind, _, mutate in mutation_operators:
             for changed in mutate(node) if isinstance(node, kind) else []:
@@ -66,8 +67,10 @@ def survey(lesson: str) -> tuple[int, int, list[str]]:
     caught, equivalent, survivors = 0, 0, []
     for exercise in course.items(lesson, Exercise):
         code = course.solutions(lesson)[exercise.name].code
+        guard.SECONDS = 60  # the first run loads what the check needs
         if not _passes(exercise, code, others):
             raise click.ClickException(f"The solution to {exercise.name} fails before any mutation.")
+        guard.SECONDS = 3  # for the mutants that loop for ever
         for name, mutant in mutants(code).items():
             if not _passes(exercise, mutant, others):
                 caught += 1
@@ -83,7 +86,6 @@ def survey(lesson: str) -> tuple[int, int, list[str]]:
 def main(names: tuple[str, ...]) -> None:
     os.environ["COURSE_ANSWERS"] = "recorded"
     warnings.simplefilter("ignore")
-    guard.SECONDS = 3  # for the mutants that loop for ever
     all_caught = all_wrong = 0
     for lesson in [content.find_lesson(name) for name in names] or content.lessons():
         caught, equivalent, survivors = survey(lesson)

@@ -121,7 +121,7 @@ def _in_english(model: ChatModel, messages: list[Json], tools: list[Json]) -> st
     prompt = template.prompt_tokens(messages, tools) + tokenizer.encode(_TRANSLATION_OPENING)
     room = len(tokenizer.encode(template.text_of(messages[-1])))  # so that it fits in the original's place
     job = _job(prompt, room, {"temperature": 0, "stop": ['"', "\n"]}, 0)
-    return "".join(event.get("content", "") for event in generation.plain_reply(model, job))
+    return "".join(event.get("content", "") for event in generation.reply(model, job, {}))
 
 
 def guesses_a_value(results: list[Json]) -> bool:

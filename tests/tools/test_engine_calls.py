@@ -129,6 +129,12 @@ def test_a_doubtful_call_in_another_language_must_also_stand_in_english(live, ea
     assert bool(reply.choices[0].message.tool_calls) is stands
 
 
+def test_a_translation_is_one_line_that_fits_in_the_originals_place(live):
+    english = calling._in_english(calling.catalog.TINY, [{"role": "user", "content": "把墙刷成红色。"}], TOOLS)
+    assert "\n" not in english
+    assert 0 < len(calling.tokenizer.encode(english)) <= 3 * len("把墙刷成红色。")
+
+
 @pytest.mark.parametrize(("unsure", "guess"), [("city", False), ('": "', False), ("Oslo", True), ("3", True)])
 def test_only_values_can_be_guesses(unsure, guess):
     results = [
