@@ -8,7 +8,7 @@ import pytest
 
 import helpers
 from helpers.errors import CourseError
-from helpers.grading import Call, Mistake, course, feedback, guard, store
+from helpers.grading import Call, Mistake, course, feedback, guard, notebooks, store
 from helpers.grading.items import Question
 from helpers.grading.quiz import Quiz
 from tests.support.kernel import kernel, text_of
@@ -196,3 +196,13 @@ def test_a_question_explains_each_click_and_remembers_them_in_order():
         quiz.buttons[choice].click()
         assert words in quiz.verdict.body
     assert Quiz(question).clicked == clicks
+
+
+def test_a_click_on_a_choice_that_was_reworded_later_is_kept():
+    _, question = course.find("who_speaks", Question)
+    store.save(store.QUESTIONS, question.name, ["An <earlier> wording"])
+    quiz = Quiz(question)
+    assert "An &lt;earlier&gt; wording" in quiz.verdict.body
+    assert quiz.stored_answer()[notebooks.ANSWER_TYPE]["choices"] == ["An <earlier> wording"]
+    quiz.choose(*question.right)
+    assert store.load()[store.QUESTIONS][question.name] == ["An <earlier> wording", *question.right]

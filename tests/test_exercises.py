@@ -1,5 +1,6 @@
 """The contract that every lesson keeps. A new lesson is found by its files."""
 
+import json
 import re
 import runpy
 from functools import cache
@@ -79,6 +80,11 @@ def test_right_choices_are_not_given_away_by_position_or_length():
     assert max(map(positions.count, positions)) <= len(questions) / 2
     for extreme in (min, max):
         assert sum(extreme(q.choices(), key=len) in q.right for q in questions) <= len(questions) / 2
+
+
+def test_a_right_answer_that_a_learner_stored_stays_right():
+    released = json.loads((TESTS / "answers" / "released.json").read_bytes())
+    assert [name for name, choice in released.items() if choice not in course.find(name, Question)[1].right] == []
 
 
 def test_names_are_unique_across_the_course():

@@ -27,6 +27,7 @@ _RUN_AGAIN = (
     "<b>Run this cell again to store answer {} and see if it is right.</b> "
     "The page was reloaded, so the click has not reached your notebook yet."
 )
+_REWORDED = "<p>You chose “{}”. The choices have been reworded since then, so try again.</p>"
 
 
 class Quiz(Panel):
@@ -65,6 +66,9 @@ class Quiz(Panel):
         last = self.clicked[-1]
         for choice, control in self.buttons.items():
             (control.add_class if choice == last else control.remove_class)("lc-chosen")
+        if last not in self.letters:
+            self.verdict.show(feedback.box(FAILED, "Your last answer was not it.", _REWORDED.format(prose(last))))
+            return
         if _current_page() != self.page:
             self.verdict.show(notice(f"{_RUN_AGAIN.format(self.letters[last])} {prose(remark)}"))
             return
@@ -83,9 +87,8 @@ class Quiz(Panel):
                 "No answer stored in this notebook yet. If a click does not change this line, run the cell again."
             )
         answer = {"format": 1, "question": self.item.name, "choices": self.clicked}
-        return small_print(f"Answer {self.letters[self.clicked[-1]]} is stored in this notebook.") | {
-            ANSWER_TYPE: answer
-        }
+        letter = self.letters.get(self.clicked[-1], "to the earlier wording")
+        return small_print(f"Answer {letter} is stored in this notebook.") | {ANSWER_TYPE: answer}
 
 
 def _current_page() -> str | None:
@@ -96,7 +99,7 @@ def _current_page() -> str | None:
 
 def _saved_choices(item: Question) -> list[str]:
     with suppress(CourseError):  # a click reports what is wrong with the progress file
-        return [choice for choice in store.load()[store.QUESTIONS].get(item.name, []) if choice in item.choices()]
+        return list(store.load()[store.QUESTIONS].get(item.name, []))
     return []
 
 
