@@ -46,6 +46,7 @@ def test_refused_and_ignored_features_are_named_with_their_sections(plain_server
     monkeypatch.setenv("OPENAI_API_KEY", "right")
     said = doctor().output
     assert "has      chat" in said
+    assert "PROBLEM  context window: The context window of plain is unknown" in said
     assert "streaming: refused with 400: not here\n           affects 00 Start here: The same call, streamed" in said
     for ignored in ("logprobs", "tools", "strict schemas", "several choices"):
         assert f"lacks    {ignored}: accepted, but" in said

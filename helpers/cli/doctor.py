@@ -23,6 +23,7 @@ def command() -> None:
     checks["chat model"] = lambda: _installed(catalog.CHAT_MODELS[choice.built_in_model()])
     checks["embedding model"] = lambda: _installed(catalog.EMBEDDING)
     if not choice.is_built_in(choice.chat_model()):
+        checks["context window"] = lambda: f"{choice.context_window():,} tokens"
         checks["server"] = _server
     healthy = [_report(name, check) for name, check in checks.items()]
     if not all(healthy):

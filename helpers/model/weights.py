@@ -36,7 +36,7 @@ def size_text(size: int) -> str:
 
 
 def prepare_command(model: Model) -> str:
-    return f"{content.command()} prepare" + ("" if model in (catalog.DEFAULT, catalog.EMBEDDING) else f" {model.name}")
+    return f"{content.command()} prepare" + ("" if model == catalog.DEFAULT else f" {model.name}")
 
 
 def is_installed(model: Model) -> bool:
