@@ -37,7 +37,8 @@ def _reply(turn: Turn) -> str:
         return _bubble(turn.reply, "prepared", _OUTCOMES.get(turn.outcome, "Prepared reply"))
     if not turn.outcome:
         doing = next((step.stage for step in turn.trace if step.summary == "running"), "")
-        return _bubble(turn.reply, "assistant", _ACTIVITIES.get(doing, "Writing…"))
+        waiting = "Writing…" if turn.reply else "The model is reading the prompt and starting its reply…"
+        return _bubble(turn.reply, "assistant", _ACTIVITIES.get(doing, waiting))
     remark = "Stopped" if turn.outcome == "stop" else "Cut off at the reply cap" * turn.cut_off
     return _bubble(turn.reply, "assistant", remark or ("" if turn.reply else "No reply"))
 

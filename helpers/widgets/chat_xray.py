@@ -94,6 +94,7 @@ class ChatXRay(Panel):
             self.text.value = ""
             return text or ""
 
+        self.text.focus()  # a button that turns itself off would drop the keyboard's focus
         self._start(typed, keep_if_unanswered=True)
 
     def _send_sample(self) -> None:
@@ -136,6 +137,7 @@ class ChatXRay(Panel):
     def _ask_to_stop(self) -> None:
         if not self.stop.disabled:
             self._stop.set()
+            self.text.focus()
             self.status.show('<p class="lc-soft">Stopping, as soon as the model has read its prompt…</p>')
 
     def _new_chat(self) -> None:

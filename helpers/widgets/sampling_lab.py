@@ -91,8 +91,10 @@ class SamplingLab(Panel):
         self.opening = ipywidgets.Text(description="Reply starts")
         self.ask = button("Use my prompt", lambda: self._choose(Prompt(self.question.value, self.opening.value)))
         self.sliders = {
-            name: ipywidgets.FloatSlider(getattr(START, name), min=low, max=high, step=step, description=name)
-            for (name, (low, high)), step in zip(RANGES.items(), SLIDER_STEPS.values(), strict=True)
+            name: ipywidgets.FloatSlider(
+                getattr(START, name), min=low, max=high, step=SLIDER_STEPS[name], description=name
+            )
+            for name, (low, high) in RANGES.items()
         }
         self.mine = checkbox("Run on my functions", bool(self._functions))
         for control in (*self.sliders.values(), self.mine):

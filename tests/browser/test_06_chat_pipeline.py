@@ -49,6 +49,7 @@ def test_the_chat_streams_stops_and_resumes(lab, expect):
     expect(panel.locator("details[open]")).to_have_count(6)
     panel.get_by_role("button", name="Stop").click()
     expect(panel.locator(".lc-assistant")).to_have_text("First <i>$a$</i>.Stopped")
+    expect(panel.get_by_label("You", exact=True)).to_be_focused()
 
     panel.get_by_label("Switch check_input").select_option("off")
     panel.get_by_label("You", exact=True).fill("RUDE")

@@ -78,6 +78,15 @@ def test_the_panel_answers_stop_while_the_model_writes():
     assert (model.open_streams, chat.send.disabled, chat.stop.disabled) == (0, False, True)
 
 
+def test_the_wait_for_a_first_sentence_is_explained():
+    model, seen = Scripted("One sentence."), []
+    chat = ChatXRay(Assistant(model.client))
+    model.before_word = lambda: seen.append(chat.chat.body)
+    say(chat, "Hello there")
+    assert "reading the prompt" in seen[-1]
+    assert "reading the prompt" not in chat.chat.body
+
+
 def test_saved_conversations_resume_and_a_new_one_overwrites_none(tmp_path):
     def opened():
         return ChatXRay(Assistant(Scripted().client, log=tmp_path / "chats.sqlite"))
