@@ -13,7 +13,7 @@ import nbformat
 from benchmarks.side_by_side import compare
 from helpers import content
 
-ROUNDS = 3
+ROUNDS = 5
 # The libraries that a lesson uses through `helpers`, without importing them itself.
 INDIRECT = "import ipywidgets, openai, tiktoken, tokenizers"
 PLOT = "import matplotlib.pyplot as plt\n\nplt.bar(range(12), range(12))\nplt.show()"

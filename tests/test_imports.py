@@ -1,6 +1,8 @@
 """Imports point one way: cli, then widgets and grading, then lesson logic, then model, then what all share."""
 
 import ast
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 
 from helpers.content import PACKAGE
@@ -46,3 +48,15 @@ def test_no_modules_import_each_other_in_a_circle():
         needs.setdefault(file.with_suffix("").parts, set()).add(tuple(target))
     order = list(TopologicalSorter(needs).static_order())  # raises CycleError
     assert order.index(("model", "rules")) < order.index(("model", "chat"))
+
+
+def test_the_slow_format_checker_loads_only_when_it_is_used():
+    program = """
+import sys
+from helpers.model import schemas
+assert schemas.violations({"type": "integer"}, "one") and "rfc3987_syntax" not in sys.modules
+import jsonschema
+conforms = jsonschema.FormatChecker().conforms
+assert conforms("https://example.org/课程", "iri") and "rfc3987_syntax" in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr == ""

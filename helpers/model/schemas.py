@@ -11,9 +11,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-import jsonschema
 import regex
-from referencing import Registry
 
 from helpers.model.rules import Json
 
@@ -102,6 +100,8 @@ def problems(schema: Any) -> list[Problem]:
 
 @lru_cache(maxsize=256)  # checking takes milliseconds, and the same tools come with every request
 def _problems_in_json(schema_text: str) -> list[Problem]:
+    from helpers.model.validator import jsonschema
+
     schema = json.loads(schema_text)
     try:
         jsonschema.Draft202012Validator.check_schema(schema, format_checker=jsonschema.FormatChecker(formats=()))
@@ -251,6 +251,10 @@ def violations(schema: Json, value: Any) -> list[Problem]:
 
     It never uses the network, and gives up after `VALIDATION_SECONDS`. `format` is not checked.
     """
+    from referencing import Registry
+
+    from helpers.model.validator import jsonschema
+
     deadline = time.monotonic() + VALIDATION_SECONDS
     standard = jsonschema.Draft202012Validator
 
@@ -259,7 +263,7 @@ def violations(schema: Json, value: Any) -> list[Problem]:
             raise TimeoutError
         return seconds
 
-    def pattern(validator: Any, wanted: str, text: Any, node: Json) -> Iterator[jsonschema.ValidationError]:
+    def pattern(validator: Any, wanted: str, text: Any, node: Json) -> Iterator[Exception]:
         if isinstance(text, str) and not regex.search(wanted, text, timeout=time_left()):
             yield jsonschema.ValidationError(f"{text!r} does not match {wanted!r}")
 

@@ -10,7 +10,7 @@ from helpers import vocabularies, widgets
 
 _ENDPOINTS = [f"openai.resources.{name}" for name in ("chat", "embeddings", "moderations", "responses")]
 _LIBRARIES = ("matplotlib.pyplot", "pandas", "genai_prices.data", *_ENDPOINTS)
-_COURSE = ("helpers.model.client", "helpers.model.chat", "helpers.grading.batch.worker")
+_COURSE = ("helpers.model.client", "helpers.model.chat", "helpers.model.validator", "helpers.grading.batch.worker")
 
 for _name in (*_LIBRARIES, *_COURSE, *(module.name for module in iter_modules(widgets.__path__, "helpers.widgets."))):
     import_module(_name)
