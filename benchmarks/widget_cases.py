@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from helpers.tokens import sample_posts
 
-Control = tuple[str, tuple[str, str]]  # what takes the focus, and the two keys that are pressed in turn
+# What takes the focus, and two runs of keys that are pressed in turn. The last key of a run is timed.
+Control = tuple[str, tuple[str, str]]
 TYPING: Control = ("textarea", ("a", "Backspace"))
-SPACING: Control = (":nth-child(2 of .lc-text) textarea", (" ", "Backspace"))
+EDITING_REPLY: Control = (":nth-child(2 of .lc-text) textarea", ("Control+End Home ArrowLeft 1", "Backspace"))
 SLIDING: Control = ("[role=slider]", ("ArrowRight", "ArrowLeft"))
-CHOOSING: Control = ("select", ("ArrowDown", "ArrowUp"))
-OPENING: Control = ("label:has-text('Open all') input", (" ", " "))
+CHOOSING: Control = ("button:has-text('Praise')", ("Tab Space", "Shift+Tab Space"))
+OPENING: Control = ("label:has-text('Open all') input", ("Space", "Space"))
 
 
 @dataclass
@@ -71,9 +72,9 @@ CASES = [
         "100 fields",
         f"w = SchemaChecker()\nw.schema.value = {json.dumps(_SCHEMA, indent=1)!r}\n"
         f"w.reply.value = {json.dumps(_REPLY, indent=1)!r}\nw",
-        SPACING,
+        EDITING_REPLY,
     ),
-    _case("four_ways", "a recorded example", "FourWays()", CHOOSING, ".lc-halves > :last-child .lc-reply-text"),
+    _case("four_ways", "a recorded example", "FourWays()", CHOOSING, ".lc-way:last-child .lc-reply-text"),
     _case("sampling_lab", "49,152 tokens", "SamplingLab()", SLIDING, ".lc-figures"),
     _case("chat_xray", "no turns", "ChatXRay()", OPENING, ".lc-stage"),
     _case("chat_xray", "100 turns", _LONG_CHAT.replace("TEXT", repr(_prose(200))), OPENING, ".lc-stage"),

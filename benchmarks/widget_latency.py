@@ -42,9 +42,12 @@ def measure(lab: Any, case: Case) -> tuple[float, float]:
     page.locator(f".jp-OutputArea {control}:visible").first.focus()
     times = []
     for press in range(WARM_UP + PRESSES):
+        *moves, timed = keys[press % 2].split()
+        for key in moves:
+            page.keyboard.press(key)
         page.wait_for_timeout(60)
         page.evaluate(_ARM, case.watched)
-        page.keyboard.press(keys[press % 2])
+        page.keyboard.press(timed)
         times.append(page.evaluate("window.latency") or sys.exit(f"{case.name} did not redraw."))
     labs.close(page)
     return statistics.median(times[WARM_UP:]), statistics.quantiles(times[WARM_UP:], n=20)[-1]

@@ -11,7 +11,7 @@ from openai.types.chat import ChatCompletionMessage
 from helpers import tokens
 from helpers.errors import InputError
 from helpers.tokens import bpe, encoding
-from helpers.tokens.pieces import excerpt, pieces
+from helpers.tokens.pieces import LongText, pieces
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference" / "prompt_tokens.jsonl"
 texts = st.lists(
@@ -81,7 +81,7 @@ def test_a_cut_is_a_prefix_that_grows_to_the_whole_text(text, limit, name):
 @given(texts, vocabularies, st.integers(1, 40))
 def test_pages_of_pieces_hold_every_token_once_and_break_no_character(text, name, size):
     ids = tokens.encode(text, name)
-    pages = [excerpt(ids, name, start, start + size) for start in range(0, len(text.encode()), size)]
+    pages = [LongText(text).excerpt(name, start, start + size) for start in range(0, len(text.encode()), size)]
     assert [token for page in pages for token in page] == ids
     assert "".join(piece.text for page in pages for piece in pieces(page, name)) == text
 

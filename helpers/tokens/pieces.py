@@ -1,16 +1,19 @@
 """Group tokens so that no group ends inside a character or an emoji."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import regex
 
+from helpers.markup import printable
 from helpers.tokens import encoding
 
-_BLOCK = 128  # tokens measured at a time
-_CLAUSE_END = re.compile(r"(?<=[a-z][.,])(?= [A-Za-z])")  # no vocabulary has a token that spans one
+BLOCK_CHARACTERS = 500
+# No vocabulary has a token that spans one.
+_CLAUSE_END = re.compile(r"(?<=[a-z][.,])(?= [A-Za-z])|(?<=[\u4e00-\u9fa5])(?=[。，])")
 _INSIDE_A_CHARACTER = range(0x80, 0xC0)  # UTF-8's continuation bytes
 
 
@@ -21,41 +24,44 @@ class Piece:
     spellings: list[bytes]
 
 
-def encode_edited(text: str, encoding_name: str) -> list[int]:
-    """The same as `encode`, and quick when most of `text` was encoded a moment ago."""
-    return list(chain.from_iterable(_encode_clause(clause, encoding_name) for clause in _clauses(text)))
+class LongText:
+    """A text encoded in blocks, so that after an edit only the changed block is encoded again."""
+
+    def __init__(self, text: str) -> None:
+        self._blocks, start = [], 0
+        while cut := _CLAUSE_END.search(text, start + BLOCK_CHARACTERS):
+            self._blocks.append(text[start : cut.start()])
+            start = cut.start()
+        self._blocks.append(text[start:])
+
+    def count(self, encoding_name: str) -> int:
+        return sum(len(_encoded(block, encoding_name)[0]) for block in self._blocks)
+
+    def excerpt(self, encoding_name: str, start: int, end: int) -> list[int]:
+        """The tokens from byte `start` of the text to byte `end`, each edge moved on to a whole character."""
+        found: list[int] = []
+        for block in self._blocks:
+            tokens, offsets = _encoded(block, encoding_name)
+            found += tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]
+            size = len(printable(block).encode())
+            start, end = start - size, end - size
+        return found
 
 
-@lru_cache(maxsize=1)
-def _clauses(text: str) -> list[str]:
-    return _CLAUSE_END.split(text)
+def _encoded(block: str, encoding_name: str) -> tuple[list[int], list[int]]:
+    return (_encode_small if len(block) <= 4 * BLOCK_CHARACTERS else _encode_large)(block, encoding_name)
 
 
-@lru_cache(maxsize=20_000)
-def _encode_short(clause: str, encoding_name: str) -> list[int]:
-    return encoding.encode(clause, encoding_name)
+def _encode(block: str, encoding_name: str) -> tuple[list[int], list[int]]:
+    """The tokens, and the byte at which each starts. One that starts inside a character goes with the one before."""
+    tokens, offsets, offset = encoding.encode(block, encoding_name), list[int](), 0
+    for spelling in encoding.token_bytes(tokens, encoding_name):
+        offsets.append(offsets[-1] if spelling[0] in _INSIDE_A_CHARACTER else offset)
+        offset += len(spelling)
+    return tokens, offsets
 
 
-def _encode_clause(clause: str, encoding_name: str) -> list[int]:
-    return (_encode_short if len(clause) <= 1000 else encoding.encode)(clause, encoding_name)
-
-
-def excerpt(tokens: list[int], encoding_name: str, start: int, end: int) -> list[int]:
-    """The tokens from byte `start` of the text to byte `end`, each edge moved on to a whole character."""
-    first, offset = None, 0
-    for block in range(0, len(tokens), _BLOCK):
-        some = tokens[block : block + _BLOCK]
-        if offset + (size := len(encoding.decode_bytes(some, encoding_name))) <= start:
-            offset += size
-            continue
-        for index, spelling in enumerate(encoding.token_bytes(some, encoding_name), block):
-            if spelling[0] not in _INSIDE_A_CHARACTER:
-                if first is None and offset >= start:
-                    first = index
-                if offset >= end:
-                    return tokens[first:index]
-            offset += len(spelling)
-    return [] if first is None else tokens[first:]
+_encode_small, _encode_large = lru_cache(maxsize=2000)(_encode), lru_cache(maxsize=8)(_encode)
 
 
 def pieces(tokens: list[int], encoding_name: str) -> list[Piece]:

@@ -37,6 +37,7 @@ class FourWays(Panel):
         self._sentiments = {sample["text"]: sample["sentiment"] for sample in samples}
         self._client, self._model = connect(), choice.chat_model()
         self.work = Newest()
+        self._examples_are_recorded = False
         examples = {
             f"{sample['kind']}: {sample['text']}": Example(FEEDBACK_PROMPT, sample["text"]) for sample in samples
         }
@@ -45,7 +46,7 @@ class FourWays(Panel):
         self.prompt = text_box("Prompt", self.example.value.prompt, rows=2)
         self.text = text_box("Text", self.example.value.text, rows=1)
         self.status = View()
-        self.columns = {way: View().add_class("lc-half") for way in WAYS}
+        self.replies = View()
         shortcuts = [button(name, partial(self._load, index)) for name, index in SHORTCUTS.items()]
         controls = [
             row(*shortcuts),
@@ -54,54 +55,70 @@ class FourWays(Panel):
             self.text,
             row(button("Ask all four ways", self.ask), self.status),
         ]
-        super().__init__([*controls, row(*self.columns.values()).add_class("lc-halves")], styles=["structured"])
+        super().__init__([*controls, self.replies], styles=["structured"])
         with origins.uncaptioned():
             for example in examples.values() if settings.is_building() else []:
                 self._fill_columns(example, threading.Event())
             self._answer(self.example.value, threading.Event())
         self.example.observe(lambda _: self._load(self.example.index), "value")
         for box in (self.prompt, self.text):
-            box.observe(lambda _: self._forget("Press the button to ask about this."), "value")
+            box.observe(lambda _: self._edited(), "value")
 
     def picture(self) -> str:
-        columns = "".join(column.body for column in self.columns.values())
-        return f'<p>{escape(self.text.value)}</p><div class="lc-ways">{columns}</div>{self.status.body}'
+        return f"<p>{escape(self.text.value)}</p>{self.replies.body}{self.status.body}"
 
     def ask(self) -> None:
-        """Ask in the background, so that a slow model never holds up the notebook."""
-        self._forget("Asking…")
-        self.work.start(partial(self._answer, Example(self.prompt.value, self.text.value)))
+        """A live model is asked in the background, so that it never holds up the notebook."""
+        asked = self._typed()
+        if self._examples_are_recorded and asked == self.example.value:
+            self.work.cancel()
+            with origins.uncaptioned():
+                self._answer(asked, threading.Event())
+        else:
+            self._forget("Asking…")
+            self.work.start(partial(self._answer, asked))
+
+    def _typed(self) -> Example:
+        return Example(self.prompt.value, self.text.value)
+
+    def _edited(self) -> None:
+        if self._typed() != self.example.value:
+            self._forget("Press the button to ask about this.")
 
     def _load(self, index: int) -> None:
         if self.example.index != index:
             self.example.index = index  # whose observer loads it
             return
-        self.prompt.value, self.text.value = self.example.value.prompt, self.example.value.text
+        with self.prompt.hold_trait_notifications(), self.text.hold_trait_notifications():
+            self.prompt.value, self.text.value = self.example.value.prompt, self.example.value.text
         self.ask()
 
     def _forget(self, status: str) -> None:
         """Clear the replies, and drop any that are still on their way."""
         self.work.cancel()
         self.status.show(f'<p class="lc-soft">{status}</p>')
-        for way, column in self.columns.items():
-            column.show(_box(way, ""))
+        self.replies.show(_boxes({}))
 
     def _answer(self, asked: Example, cancelled: threading.Event) -> None:
         self.status.draw(lambda: self._fill_columns(asked, cancelled))
 
     def _fill_columns(self, asked: Example, cancelled: threading.Event) -> str:
-        """Show each reply as it comes, until the work is cancelled. Returns the status line."""
+        """Show each live reply as it comes, until the work is cancelled. Returns the status line."""
         if not asked.text.strip():
             raise InputError("Type a text to ask about, or choose an example.")
         if (size := len(asked.prompt + asked.text)) > MAX_CHARACTERS:
             raise InputError(f"The prompt and the text have {size:,} characters. Shorten them to {MAX_CHARACTERS:,}.")
         sources: set[str] = set()
-        for way, column in self.columns.items():
-            body = self._reply(asked, WAYS[way], sources)
+        bodies: dict[str, str] = {}
+        for way, extra in WAYS.items():
+            bodies[way] = self._reply(asked, extra, sources)
             if cancelled.is_set():
                 return self.status.body
-            column.show(_box(way, body))
-        return f'<p class="lc-soft">Answers {escape(" and ".join(sorted(sources)))}.</p>' if sources else ""
+            if sources != {origins.RECORDED} or len(bodies) == len(WAYS):
+                self.replies.show(_boxes(bodies))
+        self._examples_are_recorded |= origins.RECORDED in sources
+        whence = " and ".join(origins.describe(source, self._model) for source in sorted(sources))
+        return f'<p class="lc-soft">Answers {escape(whence)}.</p>' if sources else ""
 
     def _reply(self, asked: Example, extra: Json, sources: set[str]) -> str:
         try:
@@ -115,7 +132,7 @@ class FourWays(Panel):
         except openai.BadRequestError as error:
             reason = error.body.get("message", error.message) if isinstance(error.body, dict) else error.message
             return notice(f"The API refused this request. {escape(reason)}")
-        sources.add(origins.describe(origins.origin(response), self._model))
+        sources.add(origins.origin(response))
         sentiment = self._sentiments.get(asked.text)
         verdict = judge(response, FEEDBACK_SCHEMA, {"sentiment": sentiment} if sentiment else None)
         usage = response.usage
@@ -127,8 +144,9 @@ class FourWays(Panel):
         )
 
 
-def _box(way: str, body: str) -> str:
-    return f'<div class="lc-way"><b>{way}</b>{body}</div>'
+def _boxes(bodies: dict[str, str]) -> str:
+    boxes = "".join(f'<div class="lc-way"><b>{way}</b>{bodies.get(way, "")}</div>' for way in WAYS)
+    return f'<div class="lc-ways">{boxes}</div>'
 
 
 def _marks(verdict: Verdict, labelled: bool) -> str:

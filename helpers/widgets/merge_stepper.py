@@ -10,6 +10,7 @@ from helpers.widgets.token_spans import with_blanks
 
 MAX_CHARACTERS = 1000
 MAX_MERGES = 40
+MAX_DRAWN = 300  # tokens; more would slow the slider down
 
 
 class MergeStepper(Panel):
@@ -42,8 +43,10 @@ class MergeStepper(Panel):
         spans = "".join(
             f'<span class="{"lc-new" if token == newest else "lc-t0" if len(token) > 1 else "lc-plain"}">'
             f"{escape(with_blanks(token))}</span>"
-            for token in step.tokens
+            for token in step.tokens[:MAX_DRAWN]
         )
+        if len(step.tokens) > MAX_DRAWN:
+            spans += f'<span class="lc-soft">… and {len(step.tokens) - MAX_DRAWN} more</span>'
         pairs = [[_pair(pair), str(seen)] for pair, seen in bpe.count_pairs(step.tokens).most_common(4)]
         learned = ", ".join(_code("".join(one.merged or ())) for one in done) or "Nothing yet."
         return (

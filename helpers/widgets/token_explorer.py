@@ -11,7 +11,7 @@ from helpers.errors import InputError
 from helpers.markup import printable
 from helpers.panel import Panel, View, button, checkbox, row, text_box
 from helpers.tokens.encoding import BUILT_IN
-from helpers.tokens.pieces import encode_edited, excerpt, pieces
+from helpers.tokens.pieces import LongText, pieces
 from helpers.widgets import token_spans
 from helpers.widgets.token_spans import Span
 
@@ -84,12 +84,13 @@ class TokenExplorer(Panel):
     def _render(self) -> str:
         text = self.text.value
         refuse_if_long(text)
-        encoded = {name: encode_edited(text, name) for name in self._shown()}
-        if not encoded:
+        whole = LongText(text)
+        counts = {name: whole.count(name) for name in self._shown()}
+        if not counts:
             raise InputError("Tick at least one vocabulary.")
-        most = max(1, *map(len, encoded.values()))
-        columns = "".join(self._column(name, ids, most) for name, ids in encoded.items())
-        billed = len(encoded["o200k_base"]) if "o200k_base" in encoded else tokens.count(text)
+        most = max(1, *counts.values())
+        columns = "".join(self._column(name, whole, count, most) for name, count in counts.items())
+        billed = whole.count("o200k_base")
         dollars = billed * self._prices[self.model.value]
         pages = f" Page {self.page.value} of {self.page.max} is drawn." if self.page.max > 1 else ""
         summary = (
@@ -98,12 +99,12 @@ class TokenExplorer(Panel):
         )
         return summary + token_spans.hoverable(f'<div class="lc-columns">{columns}</div>')
 
-    def _column(self, name: str, ids: list[int], most: int) -> str:
+    def _column(self, name: str, text: LongText, count: int, most: int) -> str:
         end = self.page.value * self._page_bytes()
-        spans = [Span.of(piece) for piece in pieces(excerpt(ids, name, end - self._page_bytes(), end), name)]
+        spans = [Span.of(piece) for piece in pieces(text.excerpt(name, end - self._page_bytes(), end), name)]
         return (
             f'<div class="lc-column"><b>{name}</b> <span class="lc-soft">{VOCABULARIES[name]}</span>'
-            f'<div><span class="lc-figure">{len(ids):,}</span> tokens</div>'
-            f'<div class="lc-bar" style="width:{len(ids) / most:.0%}"></div>'
+            f'<div><span class="lc-figure">{count:,}</span> tokens</div>'
+            f'<div class="lc-bar" style="width:{count / most:.0%}"></div>'
             f"{token_spans.draw(spans, name[0], self.blanks.value, self.below.value)}</div>"
         )

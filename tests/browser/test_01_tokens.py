@@ -85,3 +85,6 @@ def test_merge_stepper(lab, expect):
     expect(panel.locator(".lc-figure")).to_have_text("11")
     panel.get_by_role("slider").press("ArrowRight")
     expect(panel.locator(".lc-new")).to_have_text(["熊猫"] * 2)
+    panel.get_by_label("Text", exact=True).fill("ab" * 400)
+    expect(panel.locator(".lc-figure")).to_have_text("400")
+    expect(panel.locator(".lc-tokens")).to_contain_text("and 100 more")

@@ -98,6 +98,13 @@ def test_every_example_has_its_four_recordings():
         assert widget.picture().count("tokens in") == 4
 
 
+def test_a_recorded_example_replaces_the_last_with_no_blank_between():
+    widget, drawn = FourWays(), []
+    widget.replies.observe(lambda change: drawn.append(change.new), "value")
+    widget.example.index = len(widget.example.options) - 1
+    assert ["tokens in" in body for body in drawn] == [True]
+
+
 def test_each_shortcut_loads_its_example_even_after_an_edit():
     widget = FourWays()
     starts = ["The cake", "Best", "蛋糕", "Are you", "Write a", "The cake"]
@@ -132,6 +139,7 @@ def test_a_slow_reply_blocks_nothing_and_is_dropped_once_the_text_changes(monkey
         return create(body)
 
     monkeypatch.setattr(chat, "create", slow)
+    widget.text.value = widget.example.options[0][1].text
     widget.ask()
     assert begun.wait(30)
     widget.text.value = "Something else"
@@ -148,7 +156,8 @@ def test_own_words_run_live_and_a_refused_way_does_not_stop_the_others(live, mon
     widget.prompt.value, widget.text.value = "Be brief.", "<img>"
     widget.ask()
     widget.work.wait()
-    assert "must contain the word" in widget.columns["JSON mode"].body
-    assert "cut off" in widget.columns["strict schema"].body
+    boxes = dict(box.split("</b>", 1) for box in widget.replies.body.split('"lc-way"><b>')[1:])
+    assert "must contain the word" in boxes["JSON mode"]
+    assert "cut off" in boxes["strict schema"]
     assert "live from" in widget.status.body
     assert "<img>" not in widget.picture()
