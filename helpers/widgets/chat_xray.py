@@ -188,7 +188,8 @@ class ChatXRay(Panel):
         names = list(dict.fromkeys([*self.assistant.saved(), name]))
         self._listing = True
         try:
-            self.shown.options = [(f"{n}: {t.message:.24}", t) for n, t in enumerate(turns, 1)][-_TURNS_LISTED:]
+            labelled = [(f"{n}: {t.message:.24}{'…' * (len(t.message) > 24)}", t) for n, t in enumerate(turns, 1)]
+            self.shown.options = labelled[-_TURNS_LISTED:]
             self.shown.value = turns[-1] if turns else None
             self.shown.layout.display = None if turns else "none"
             self.saved.options, self.saved.value = names, name

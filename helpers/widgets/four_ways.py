@@ -43,7 +43,7 @@ class FourWays(Panel):
         }
         examples[f"vague prompt: {samples[0]['text']}"] = Example(VAGUE_PROMPT, samples[0]["text"])
         self.example = ipywidgets.Dropdown(options=list(examples.items()), index=1, description="Example")
-        self.prompt = text_box("Prompt", self.example.value.prompt, rows=2)
+        self.prompt = text_box("Prompt", self.example.value.prompt, rows=3)
         self.text = text_box("Text", self.example.value.text, rows=1)
         self.status = View()
         self.replies = View()
