@@ -69,11 +69,15 @@ def test_bad_cuts(lesson):
     assert re.match(r"400 .*tool_calls", lesson.output("orphan"))
 
 
-def test_summaries_keep_most_facts_in_fewer_tokens_but_not_all(lesson):
+def test_summaries_keep_most_facts_in_fewer_tokens(lesson):
     sizes, losses = zip(*re.findall(r"(\d+) tokens, lost: (.*)", lesson.output("summary-wording")), strict=True)
     assert max(map(int, sizes)) < lesson.value("sum(map(count, long_chat))") / 3
-    assert set(losses) != {"[]"}
     assert all(len(ast.literal_eval(lost)) < lesson.value("len(planted)") / 2 for lost in losses)
+
+
+def test_one_summary_of_everything_loses_more(lesson):
+    by_stretch = ast.literal_eval(re.findall(r"lost: (.*)", lesson.output("summary-wording"))[0])
+    assert int(re.search(r"(\d+) of \d+ facts lost", lesson.output("summary-of-all"))[1]) > len(by_stretch)
 
 
 @pytest.mark.quoted

@@ -61,7 +61,7 @@ def test_a_call_forced_by_name_ends_with_stop(lesson):
 
 
 def test_a_missing_result_is_refused_and_each_staged_call_fails_differently(lesson):
-    assert lesson.output("missing-result").startswith("400 ")
+    assert "400 An assistant message with 'tool_calls'" in lesson.output("missing-result")
     assert len({line.split(":")[0] for line in lesson.output("bad-calls").splitlines()}) == 4
 
 

@@ -29,7 +29,8 @@ class Kernel:
 
     def value(self, expression):
         """The value of an expression after the last cell. It must be made of plain Python values."""
-        return ast.literal_eval(self.run(f"print(repr({expression}))")[0].text)
+        [printed] = [output for output in self.run(f"print(repr({expression}))") if output.get("name") == "stdout"]
+        return ast.literal_eval(printed.text)
 
 
 def text_of(outputs):
