@@ -20,6 +20,7 @@ DOUBTFUL_CALL = 0.85  # such a call stands only if none of its values is a guess
 SURE_VALUE = 0.5
 # After results it is never that sure. There it is enough that it leans towards a call that it has not made yet.
 NEXT_CALL = 0.5
+SECOND_CHOICE = 0.25  # if it only repeats itself, an unused tool that was this likely gets the call
 _TRANSLATION_OPENING = 'In English, your question is: "'
 _STRING = re.compile(r'"(?:\\.|[^"\\])*"(:?)')
 _CALL_OPENING = re.compile(r'\{"name": "([\w-]+)", "arguments": ')
@@ -74,9 +75,10 @@ def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]
     at_most = 1 if mode == "named" or request.get("parallel_tool_calls") is False else grammars.MAX_CALLS
     made = rounds.calls_so_far(request["messages"]) if mode == "auto" else []
     lowest, sure = (0, 0) if mode != "auto" else (NEXT_CALL, NEXT_CALL) if made else (DOUBTFUL_CALL, SURE_CALL)
-    grammar = grammars.for_calls(allowed, min(len(made) + at_most, grammars.MAX_CALLS), may_be_empty=mode == "auto")
 
-    def attempt(messages: list[Json]) -> list[Json]:
+    def attempt(messages: list[Json], functions: list[Json] = allowed) -> list[Json]:
+        most = min(len(made) + at_most, grammars.MAX_CALLS)
+        grammar = grammars.for_calls(functions, most, may_be_empty=mode == "auto")
         job = _job(template.prompt_tokens(messages, request["tools"]), room, request, index)
         results = _written(model, job | {"grammar": grammar, "stop": [], "n_probs": 5}, lowest)
         return [] if results and call_probability(results[0]) < sure and guesses_a_value(results) else results
@@ -89,7 +91,12 @@ def _calls(model: ChatModel, room: int, request: Json, index: int) -> list[Json]
         english = _in_english(model, [*earlier, last], request["tools"])
         if has_foreign_letters(english) or not attempt([*earlier, last | {"content": english}]):
             return []
-    text, finish = "".join(result["content"] for result in results), generation.finish(results[-1])
+    wanted = read_calls(_text(results))
+    if made and wanted and all(_repeats(call, made, offered[call["name"]]) for call in wanted):
+        unused = [function for function in allowed if all(call["name"] != function["name"] for call in made)]
+        if likely := [function for function in unused if name_probability(results, function["name"]) >= SECOND_CHOICE]:
+            results = attempt([*earlier, last], likely) or results
+    text, finish = _text(results), generation.finish(results[-1])
     calls: list[Json] = []
     for call in read_calls(text):
         if len(calls) < at_most and not (made and _repeats(call, made + calls, offered[call["name"]])):
@@ -112,6 +119,10 @@ def _written(model: ChatModel, job: Json, lowest: float) -> list[Json]:
         return [first, *results] if call_probability(first) >= lowest else []
 
 
+def _text(results: list[Json]) -> str:
+    return "".join(result["content"] for result in results)
+
+
 def has_foreign_letters(text: str) -> bool:
     return any(character.isalpha() and not character.isascii() for character in text)
 
@@ -126,7 +137,7 @@ def _in_english(model: ChatModel, messages: list[Json], tools: list[Json]) -> st
 
 def guesses_a_value(results: list[Json]) -> bool:
     """Whether the model had no clear favourite for some word or number. Keys and punctuation do not count."""
-    text = "".join(result["content"] for result in results)
+    text = _text(results)
     in_keys = {place for string in _STRING.finditer(text) if string[1] for place in range(*string.span())}
     start = 0
     for result in results:
@@ -157,6 +168,20 @@ def call_probability(first_result: Json) -> float:
     [opening] = tokenizer.encode(grammars.CALLS_OPEN[0])
     [first, *_] = first_result.get("completion_probabilities") or [{"top_logprobs": []}]
     return sum(math.exp(token["logprob"]) for token in first["top_logprobs"] if token["id"] == opening)
+
+
+def name_probability(results: list[Json], name: str) -> float:
+    """How likely the first call was to turn towards the tool `name`, at the token where it turned away."""
+    rest = f'{grammars.CALLS_OPEN}{{"name": "{name}"'
+    for result in results:
+        if not rest.startswith(result["content"]):
+            [first, *_] = result.get("completion_probabilities") or [{"top_logprobs": []}]
+            towards = [
+                one for one in first["top_logprobs"] if rest.encode().startswith(tokenizer.token_bytes(one["id"]))
+            ]
+            return sum(math.exp(one["logprob"]) for one in towards)
+        rest = rest.removeprefix(result["content"])
+    return 0
 
 
 def read_calls(text: str) -> list[Json]:

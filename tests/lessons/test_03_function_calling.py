@@ -79,7 +79,7 @@ def test_the_description_decides_whether_the_model_searches(lesson):
 def test_the_leave_question_goes_search_document_answer(lesson):
     steps = "helpers.tools.exchange(steady, helpers.MODEL, leave, handbook_tools, handbook_functions)"
     names = lesson.value(f"[step.name for step in {steps} if isinstance(step, helpers.tools.Result)]")
-    assert list(dict.fromkeys(names)) == ["search_knowledge_base", "get_document_content"]  # it may search again
+    assert (names[0], names[-1]) == ("search_knowledge_base", "get_document_content")
     assert re.search("green|portal|10 ", lesson.output("leave"))
 
 

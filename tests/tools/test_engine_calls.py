@@ -1,6 +1,7 @@
 """Tools and schemas on the real engine. The 135M model chooses badly, so these test form and not sense."""
 
 import json
+import math
 from typing import Literal
 
 import jsonschema
@@ -173,6 +174,28 @@ def test_later_rounds_make_only_new_calls_and_the_answer_sees_every_result(live,
     assert [step.name for step in steps if isinstance(step, tools.Result)] == ["paint", "ring"]
     assert "wet paint" in prompts[-1] and "ding" in prompts[-1]
     assert steps[-1].response.usage.prompt_tokens == tokens.count_messages(steps[-1].sent, helpers.MODEL, TOOLS)
+
+
+@pytest.mark.parametrize(("chance", "names"), [(0.4, ["paint"]), (0.1, [])])
+def test_a_repeated_call_gives_way_to_an_unused_tool_that_was_nearly_chosen(live, monkeypatch, chance, names):
+    def written(model, job, lowest):
+        name, arguments = (
+            ("ring", {}) if "ring" in job["grammar"].replace("string", "") else ("paint", {"colour": "red"})
+        )
+        other = {"id": calling.tokenizer.encode("paint")[0], "logprob": math.log(chance)}
+        return [
+            {"content": '<tool_call>[{"name": "'},
+            {"content": name, "completion_probabilities": [{"top_logprobs": [other]}]},
+            {"content": f'", "arguments": {json.dumps(arguments)}}}]</tool_call>'},
+        ]
+
+    reply = ask(live, tools=TOOLS, tool_choice=RING).choices[0].message
+    result = tools.run_call(reply.tool_calls[0], {"ring": ring}).message
+    monkeypatch.setattr(calling, "_written", written)
+    monkeypatch.setattr(calling, "call_probability", lambda _: 1)
+    monkeypatch.setattr(calling.generation, "finish", lambda _: {"finish_reason": "stop", "tokens": 3})
+    later = ask(live, [*QUESTION, reply, result], tools=TOOLS, max_completion_tokens=10).choices[0].message
+    assert [call.function.name for call in later.tool_calls or []] == names
 
 
 def test_only_the_first_round_may_make_the_same_call_twice(live, eager):
