@@ -37,7 +37,7 @@ class FourWays(Panel):
         self._sentiments = {sample["text"]: sample["sentiment"] for sample in samples}
         self._client, self._model = connect(), choice.chat_model()
         self.work = Newest()
-        self._examples_are_recorded = False
+        self._examples_are_recorded = self._loading = False
         examples = {
             f"{sample['kind']}: {sample['text']}": Example(FEEDBACK_PROMPT, sample["text"]) for sample in samples
         }
@@ -69,7 +69,7 @@ class FourWays(Panel):
 
     def ask(self) -> None:
         """A live model is asked in the background, so that it never holds up the notebook."""
-        asked = self._typed()
+        asked = Example(self.prompt.value, self.text.value)
         if self._examples_are_recorded and asked == self.example.value:
             self.work.cancel()
             with origins.uncaptioned():
@@ -78,19 +78,17 @@ class FourWays(Panel):
             self._forget("Asking…")
             self.work.start(partial(self._answer, asked))
 
-    def _typed(self) -> Example:
-        return Example(self.prompt.value, self.text.value)
-
     def _edited(self) -> None:
-        if self._typed() != self.example.value:
+        if not self._loading:
             self._forget("Press the button to ask about this.")
 
     def _load(self, index: int) -> None:
         if self.example.index != index:
             self.example.index = index  # whose observer loads it
             return
-        with self.prompt.hold_trait_notifications(), self.text.hold_trait_notifications():
-            self.prompt.value, self.text.value = self.example.value.prompt, self.example.value.text
+        self._loading = True
+        self.prompt.value, self.text.value = self.example.value.prompt, self.example.value.text
+        self._loading = False
         self.ask()
 
     def _forget(self, status: str) -> None:

@@ -105,6 +105,16 @@ def test_a_recorded_example_replaces_the_last_with_no_blank_between():
     assert ["tokens in" in body for body in drawn] == [True]
 
 
+def test_typing_the_example_again_clears_the_replies_to_another_text():
+    widget = FourWays()
+    widget.text.value = widget.example.options[0][1].text
+    widget.ask()
+    widget.work.wait()
+    assert "tokens in" in widget.picture()
+    widget.text.value = widget.example.value.text
+    assert "tokens in" not in widget.picture()
+
+
 def test_each_shortcut_loads_its_example_even_after_an_edit():
     widget = FourWays()
     starts = ["The cake", "Best", "蛋糕", "Are you", "Write a", "The cake"]
