@@ -21,9 +21,9 @@ def test_context_window(lab, expect):
     expect(fates.nth(12)).to_have_text("shortened")
 
     panel.get_by_label("Strategy").select_option("Last N")
-    expect(panel.locator(".lc-tally")).to_contain_text("2 kept")
+    expect(panel.locator(".lc-tally")).to_contain_text(", 2 kept")
     panel.get_by_role("slider").first.press("ArrowRight")
-    expect(panel.locator(".lc-tally")).to_contain_text("3 kept")
+    expect(panel.locator(".lc-tally")).to_contain_text(", 3 kept")
     panel.get_by_label("Strategy").select_option("Keywords")
     expect(panel.locator(".lc-note")).to_contain_text("花生")
     panel.get_by_label("Strategy").select_option("Summary")
