@@ -17,6 +17,10 @@ def printable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if _SURROGATE.search(text) else text
 
 
+def shortened(text: str, characters: int) -> str:
+    return text[:characters] + "…" * (len(text) > characters)
+
+
 def escape(value: object) -> str:
     return html.escape(printable(str(value)))
 

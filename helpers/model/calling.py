@@ -163,11 +163,16 @@ def _repeats(call: Json, made: list[Json], function: Json) -> bool:
     return any(one["name"] == call["name"] and gist(one["arguments"]) == gist(call["arguments"]) for one in made)
 
 
+def _candidates(result: Json) -> dict[int, float]:
+    """The likeliest tokens in the place of a result's first, with their probabilities."""
+    [first, *_] = result.get("completion_probabilities") or [{"top_logprobs": []}]
+    return {token: math.exp(logprob) for token, logprob in generation.logprobs_by_id(first).items()}
+
+
 def call_probability(first_result: Json) -> float:
     """How likely the model was to open a call, before the grammar left it no choice."""
     [opening] = tokenizer.encode(grammars.CALLS_OPEN[0])
-    [first, *_] = first_result.get("completion_probabilities") or [{"top_logprobs": []}]
-    return sum(math.exp(token["logprob"]) for token in first["top_logprobs"] if token["id"] == opening)
+    return _candidates(first_result).get(opening, 0)
 
 
 def name_probability(results: list[Json], name: str) -> float:
@@ -175,11 +180,8 @@ def name_probability(results: list[Json], name: str) -> float:
     rest = f'{grammars.CALLS_OPEN}{{"name": "{name}"'
     for result in results:
         if not rest.startswith(result["content"]):
-            [first, *_] = result.get("completion_probabilities") or [{"top_logprobs": []}]
-            towards = [
-                one for one in first["top_logprobs"] if rest.encode().startswith(tokenizer.token_bytes(one["id"]))
-            ]
-            return sum(math.exp(one["logprob"]) for one in towards)
+            chances = _candidates(result)
+            return sum(chances[token] for token in chances if rest.encode().startswith(tokenizer.token_bytes(token)))
         rest = rest.removeprefix(result["content"])
     return 0
 

@@ -97,7 +97,7 @@ def _scored_reply(model: ChatModel, job: Json, top: int) -> Iterator[Json]:
             break  # what remains is the end marker or a stop sequence
         text = unsent[: len(decoder.decode(tokenizer.token_bytes(token)))]
         if waiting and waiting["id"] == token and not decoder.getstate()[0]:
-            logprob, others = waiting["logprob"], _by_id(waiting)
+            logprob, others = waiting["logprob"], logprobs_by_id(waiting)
             waiting = next(scored, None)
         else:
             logprob, others = _score(model, job["prompt"] + result["tokens"][:position], token)
@@ -109,7 +109,7 @@ def _scored_reply(model: ChatModel, job: Json, top: int) -> Iterator[Json]:
     yield finish(result)
 
 
-def _by_id(scored: Json) -> dict[int, float]:
+def logprobs_by_id(scored: Json) -> dict[int, float]:
     return {other["id"]: other["logprob"] for other in scored["top_logprobs"]}
 
 
@@ -131,4 +131,4 @@ def next_token_logprobs(model: ChatModel, prompt: list[int], top: int, cache: bo
     steer = [[tokenizer.encode("a")[0], 1000]]
     job = {"prompt": prompt, "n_predict": 1, "n_probs": top, "logit_bias": steer, "cache_prompt": cache}
     [result] = engine.complete(model, job)
-    return _by_id(result["completion_probabilities"][0])
+    return logprobs_by_id(result["completion_probabilities"][0])

@@ -11,7 +11,7 @@ import ipywidgets
 
 from helpers import pipeline, settings
 from helpers.errors import InputError
-from helpers.markup import escape
+from helpers.markup import escape, shortened
 from helpers.model import origins
 from helpers.panel import Panel, View, button, checkbox, row
 from helpers.pipeline import STAGES, Assistant, Turn
@@ -188,7 +188,7 @@ class ChatXRay(Panel):
         names = list(dict.fromkeys([*self.assistant.saved(), name]))
         self._listing = True
         try:
-            labelled = [(f"{n}: {t.message:.24}{'…' * (len(t.message) > 24)}", t) for n, t in enumerate(turns, 1)]
+            labelled = [(f"{n}: {shortened(t.message, 24)}", t) for n, t in enumerate(turns, 1)]
             self.shown.options = labelled[-_TURNS_LISTED:]
             self.shown.value = turns[-1] if turns else None
             self.shown.layout.display = None if turns else "none"

@@ -13,7 +13,7 @@ import ipywidgets
 from helpers import context, settings
 from helpers.context.history import History, Message, Sent, checked, spoken
 from helpers.errors import CourseError, InputError
-from helpers.markup import escape, prose
+from helpers.markup import escape, prose, shortened
 from helpers.model import catalog, choice, origins
 from helpers.model.client import connect
 from helpers.panel import Panel, View, button, checkbox, notice, row
@@ -240,7 +240,7 @@ class ContextWindow(Panel):
 
 
 def _excerpt(text: str, characters: int) -> str:
-    return escape(text[:characters]) + "…" * (len(text) > characters)
+    return escape(shortened(text, characters))
 
 
 def _notes(fitted: context.Context) -> str:

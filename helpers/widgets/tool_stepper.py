@@ -13,7 +13,7 @@ import openai
 import helpers
 from helpers import settings, tokens, tools
 from helpers.errors import CourseError, InputError
-from helpers.markup import escape, prose
+from helpers.markup import escape, prose, shortened
 from helpers.model import origins
 from helpers.model.rules import Json
 from helpers.panel import Panel, View, button, notice, row
@@ -241,7 +241,7 @@ def _card(step: Step, number: int, current: bool) -> str:
     return (
         f'<div class="{classes}" style="grid-area:{number + 1}/{columns.replace("/", "/auto/")}">'
         f'<b>{number}. {escape(step.title)}</b> <span class="lc-soft">{route if source != target else ""}</span>'
-        f'<div class="lc-said">{escape(step.text[:400])}{"…" * (len(step.text) > 400)}</div>'
+        f'<div class="lc-said">{escape(shortened(step.text, 400))}</div>'
         f'<div class="lc-soft">{escape(step.cost)}</div></div>'
     )
 
