@@ -209,6 +209,11 @@ def test_a_private_exercise_cannot_take_the_name_of_a_column(tmp_path):
         ),
         (["01_tokens/01 Tokens - Ann.ipynb", "00_start_here/bo_00_start_here.ipynb.json"], ["bo", "Ann"]),
         (["ann/01_tokens.ipynb", "ann/00_start_here.ipynb"], ["ann", "ann"]),
+        (
+            ["Fri/Di/x.ipynb", "Mon/Ann/x.ipynb", "Mon/Bo/x.ipynb", "Mon/Cy/old/x.ipynb", "Mon/Ed/essay.pdf"],
+            ["Fri", "Mon/Ann", "Mon/Bo", "Mon/Cy", "Mon/Ed"],
+        ),
+        (["ann/draft/x.ipynb", "ann/final/x.ipynb", "bo/x.ipynb"], ["ann", "ann", "bo"]),
     ],
 )
 def test_students_are_named_alike_from_a_folder_and_a_zip(tmp_path, paths, students):
@@ -218,6 +223,14 @@ def test_students_are_named_alike_from_a_folder_and_a_zip(tmp_path, paths, stude
     zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path / "a")
     for source in ("a", "a.zip"):
         assert [found.student for found in find(tmp_path / source)] == students
+
+
+def test_a_folder_is_a_section_only_if_its_renamed_notebooks_are_of_one_lesson(tmp_path):
+    work = {f"Mon/{name}": "01_tokens" for name in ("Bo", "Cy", "Di")}
+    work |= {"ann/first": "00_start_here", "ann/second": "01_tokens", "ann/third": "02_context_window"}
+    files = {f"{path}.ipynb": notebooks.dumps(notebooks.fresh_copy(lesson)) for path, lesson in work.items()}
+    (tmp_path / "a.zip").write_bytes(zipped(files))
+    assert [found.student for found in find(tmp_path / "a.zip")] == ["Mon/Bo", "Mon/Cy", "Mon/Di", *["ann"] * 3]
 
 
 def test_a_students_own_zip_is_opened_and_a_broken_one_costs_only_that_student(tmp_path):

@@ -7,12 +7,14 @@ import uuid
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from helpers.errors import InputError
+from helpers.grading import notebooks
 from helpers.grading.batch import students
 
 MAX_MEGABYTES = 100  # of one notebook, or of one student's zip
@@ -42,15 +44,25 @@ def find(source: Path, scratch: Path, zip_encoding: str = "utf-8", skip: Collect
     if not found:
         raise InputError(f"{source} holds no notebooks. Name the folder or zip with the .ipynb files.")
     everyones = students.class_folder([submission.path for submission in found])
+    names = partial(students.names_in, everyones=everyones)
+    sections = students.sections((names(submission.path), _lesson(submission)) for submission in found)
     for submission in found:
-        submission.student = students.name_in(submission.path, everyones)
+        submission.student = students.student(names(submission.path), sections)
     by_student = defaultdict(list)
     for path in others:
-        by_student[students.name_in(path.with_name(path.stem), everyones)].append(path)
+        by_student[students.student(names(path.with_name(path.stem)), sections)].append(path)
     for student in by_student.keys() - {"", *(submission.student for submission in found)}:
         problem = "No notebook was handed in, only files of other kinds. Ask for the .ipynb file."
         found.append(Submission(by_student[student][0], problem=problem, student=student))
     return sorted(found, key=lambda submission: submission.path)
+
+
+def _lesson(submission: Submission) -> str:
+    """The lesson that the notebook says it is, or else its file's name."""
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        if submission.notebook:
+            return str(notebooks.read(submission.notebook)["metadata"][notebooks.METADATA_KEY]["lesson"])
+    return submission.path.name
 
 
 @dataclass
