@@ -30,6 +30,8 @@ def read(tmp_path):
         ("a.csv", 'Posts,\n\n内容,赞\n"Rye, at last",1\n我爱熊猫,2\nNA\n'),
         ("a.tsv", "text\tlikes\nRye, at last\t1\n我爱熊猫\t2\nNA\t3\n"),
         ("a.csv", 'text\n"Rye, at last"\n我爱熊猫\nNA\n'),
+        ("a.csv", "```csv\r\ntext\r\nRye, at last\r\n我爱熊猫\r\nNA\r\n```\r\n"),
+        ("a.txt", "\n```\nRye, at last\n我爱熊猫\nNA\n```"),
         ("a.csv", "Text\r\nRye, at last\r\n我爱熊猫\r\nNA\r\n"),
     ],
 )

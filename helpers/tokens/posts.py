@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,6 +14,7 @@ from helpers.files import read_text
 MAX_MEGABYTES = 20
 TEXT_COLUMNS = ("text", "post", "posts", "content", "message", "body", "tweet", "内容", "正文", "文本")
 _DELIMITERS = ",;\t|"
+_CODE_FENCE = re.compile(r"\s*```\w*[ \t]*(\n.*\n)```\s*", re.DOTALL)  # around a file pasted from a chat
 _HEADER_WITHIN = 20  # rows; an export may put a title first
 
 
@@ -26,6 +28,7 @@ def read_posts(path: str | Path, column: str | None = None, encoding: str = "utf
     if path.suffix.lower() not in (".txt", ".csv", ".tsv"):
         raise InputError(f"{path.name} is not a .txt, .csv or .tsv file. Save it as one of these.")
     text = read_text(path, MAX_MEGABYTES, encoding)
+    text = fenced[1] if (fenced := _CODE_FENCE.fullmatch(text)) else text
     is_table = column is not None or path.suffix.lower() != ".txt"
     cells = _column(text, column, path.name) if is_table and text.strip() else text.split("\n")
     posts = [post for cell in cells if (post := cell.strip())]
