@@ -6,8 +6,9 @@ Every function returns a list of `Problem`s, which is empty when all is well.
 import json
 import time
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -25,6 +26,7 @@ MAX_JSON_DEPTH = 64
 # How deep following every different `$ref` once could lead. A few thousand overflow the grammar compiler's stack.
 MAX_REFERENCE_DEPTH = 400
 VALIDATION_SECONDS = 2
+_deadline: ContextVar[float] = ContextVar("deadline")
 
 _MAPS_OF_SCHEMAS = ("properties", "$defs", "definitions", "patternProperties", "dependentSchemas")
 _LISTS_OF_SCHEMAS = ("anyOf", "oneOf", "allOf", "prefixItems")
@@ -80,7 +82,9 @@ def too_deep(value: Any) -> bool:
     for _ in range(MAX_JSON_DEPTH):
         containers = {id(item): item for item in level if isinstance(item, (dict, list, tuple))}.values()
         level = [inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)]
-    return bool(level)
+        if not level:
+            return False
+    return True
 
 
 def problems(schema: Any) -> list[Problem]:
@@ -253,35 +257,40 @@ def violations(schema: Json, value: Any) -> list[Problem]:
     """
     from referencing import Registry
 
-    from helpers.model.validator import jsonschema
-
-    deadline = time.monotonic() + VALIDATION_SECONDS
-    standard = jsonschema.Draft202012Validator
-
-    def time_left() -> float:
-        if (seconds := deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        return seconds
-
-    def pattern(validator: Any, wanted: str, text: Any, node: Json) -> Iterator[Exception]:
-        if isinstance(text, str) and not regex.search(wanted, text, timeout=time_left()):
-            yield jsonschema.ValidationError(f"{text!r} does not match {wanted!r}")
-
-    def reference(*arguments: Any) -> Any:
-        time_left()
-        return standard.VALIDATORS["$ref"](*arguments)
-
+    _deadline.set(time.monotonic() + VALIDATION_SECONDS)
     own = {keyword: rule for keyword, rule in schema.items() if keyword != "$schema"}  # it would undo `extend`
-    bounded = jsonschema.validators.extend(standard, {"pattern": pattern, "$ref": reference})
     try:
         # jsonschema matches these with `re`, which cannot be stopped, so try them against the clock first.
         for wanted in (key for _, node in walk(own) for key in node.get("patternProperties", ())):
             for name in _keys(value):
-                regex.search(wanted, name, timeout=time_left())
-        errors = list(bounded(own, registry=Registry()).iter_errors(value))
+                regex.search(wanted, name, timeout=_time_left())
+        errors = list(_bounded_validator()(own, registry=Registry()).iter_errors(value))
     except (TimeoutError, RecursionError, OverflowError):
         return [Problem((), "checking this takes too long. Simplify the schema's patterns and references.")]
     return [Problem(tuple(error.absolute_path), f"{error.message:.300}") for error in errors]
+
+
+def _time_left() -> float:
+    if (seconds := _deadline.get() - time.monotonic()) <= 0:
+        raise TimeoutError
+    return seconds
+
+
+@cache
+def _bounded_validator() -> Any:
+    from helpers.model.validator import jsonschema
+
+    standard = jsonschema.Draft202012Validator
+
+    def pattern(validator: Any, wanted: str, text: Any, node: Json) -> Iterator[Exception]:
+        if isinstance(text, str) and not regex.search(wanted, text, timeout=_time_left()):
+            yield jsonschema.ValidationError(f"{text!r} does not match {wanted!r}")
+
+    def reference(*arguments: Any) -> Any:
+        _time_left()
+        return standard.VALIDATORS["$ref"](*arguments)
+
+    return jsonschema.validators.extend(standard, {"pattern": pattern, "$ref": reference})
 
 
 def _keys(value: Any) -> Iterator[str]:
