@@ -14,17 +14,18 @@ import helpers
 from helpers.model import catalog, engine_process, template
 
 ROUNDS, TOKENS = 3, 48
-STORY: list[Any] = [{"role": "user", "content": "Write a long story about a lighthouse."}]
+STORY = "Write a long story about a lighthouse."
+LOGBOOK = "".join(f"On day {day} the keeper trimmed the lamp and counted the ships. " for day in range(1, 91))
 BASELINE = Path(__file__).with_name("transformers_baseline.py")
 
 
-def ours() -> dict[str, Any]:
+def ours(messages: list[Any]) -> dict[str, Any]:
     """When each token of each reply arrived, and the engine's memory report."""
     engine_process.stop()
     create, replies = helpers.connect(catalog.DEFAULT.name).chat.completions.create, []
     for _ in range(ROUNDS):
         options: Any = {"temperature": 0, "max_completion_tokens": TOKENS, "stream": True}
-        stream = create(model=catalog.DEFAULT.name, messages=STORY, **options)
+        stream = create(model=catalog.DEFAULT.name, messages=messages, **options)
         replies.append([time.perf_counter() for chunk in stream if chunk.choices[0].delta.content])
     engine = engine_process.running()
     assert engine
@@ -33,9 +34,9 @@ def ours() -> dict[str, Any]:
     return {"replies": replies, "status": status}
 
 
-def theirs(python: str) -> dict[str, Any]:
+def theirs(messages: list[Any], python: str) -> dict[str, Any]:
     model = catalog.DEFAULT
-    job = [model.repository, model.revision, template.prompt_tokens(STORY), TOKENS, ROUNDS]
+    job = [model.repository, model.revision, template.prompt_tokens(messages), TOKENS, ROUNDS]
     finished = subprocess.run([python, "-P", BASELINE, json.dumps(job)], stdout=subprocess.PIPE)
     if finished.returncode:
         sys.exit("The baseline failed. Name a Python that has torch and transformers installed.")
@@ -50,9 +51,12 @@ def report(name: str, run: dict[str, Any]) -> tuple[float, ...]:
 
 
 def main(python: str = sys.executable) -> None:
-    runs = report("connect()", ours()), report("transformers", theirs(python))
-    speed, peak, held = (one / other for one, other in zip(*runs, strict=True))
-    print(f"{speed:.1f} times as fast, in {peak:.0%} of the peak memory and {held:.0%} of the memory held")
+    for prompt in (STORY, LOGBOOK + STORY):
+        messages: list[Any] = [{"role": "user", "content": prompt}]
+        print(f"After a prompt of {len(template.prompt_tokens(messages)):,} tokens")
+        runs = report("connect()", ours(messages)), report("transformers", theirs(messages, python))
+        speed, peak, held = (one / other for one, other in zip(*runs, strict=True))
+        print(f"{speed:.1f} times as fast, in {peak:.0%} of the peak memory and {held:.0%} of the memory held")
 
 
 if __name__ == "__main__":

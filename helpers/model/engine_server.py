@@ -42,7 +42,10 @@ def parameters(file: str, key: str) -> Any:
     params.n_batch = params.n_ubatch = 128  # an interrupt takes effect between batches
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE  # mmap would hold the weights twice
-    params.cache_ram_mib = 256  # about 1,300 tokens of earlier prompts; the default grows to 8 GB
+    params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+    # On a CPU, flash attention writes at a third of the speed once the window is nearly full.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    params.cache_ram_mib = 256  # about 1,700 tokens of earlier prompts; the default grows to 8 GB
     params.fit_params = False
     params.hostnames = ["127.0.0.1"]
     params.api_keys = [key]

@@ -68,7 +68,9 @@ def test_it_maps_no_weights_spins_no_threads_and_keeps_a_small_cache(live):
     process = psutil.Process(engine_process.ensure(catalog.TINY).pid)
     assert process.environ()["OMP_WAIT_POLICY"] == "passive"
     assert not [region for region in process.memory_maps() if region.path.endswith(".gguf")]
-    assert 0 <= engine_server.parameters("model.gguf", "key").cache_ram_mib <= 256
+    parameters = engine_server.parameters("model.gguf", "key")
+    assert 0 <= parameters.cache_ram_mib <= 256
+    assert parameters.cache_type_k.name.endswith("Q8_0") and parameters.flash_attn_type.name.endswith("DISABLED")
 
 
 def test_two_notebooks_starting_at_once_share_one_engine(live):
