@@ -1,8 +1,10 @@
 """What benchmarks.widget_latency presses: every widget, on its own input and on a large one."""
 
+import argparse
 import json
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from helpers.tokens import sample_posts
 
@@ -10,6 +12,7 @@ from helpers.tokens import sample_posts
 Control = tuple[str, tuple[str, str]]
 TYPING: Control = ("textarea", ("a", "Backspace"))
 EDITING_REPLY: Control = (":nth-child(2 of .lc-text) textarea", ("Control+End Home ArrowLeft 1", "Backspace"))
+EDITING_PAGE: Control = (":nth-child(2 of .lc-text) textarea", ("Control+Home a", "Backspace"))
 SLIDING: Control = ("[role=slider]", ("ArrowRight", "ArrowLeft"))
 CHOOSING: Control = ("button:has-text('Praise')", ("Tab Space", "Shift+Tab Space"))
 OPENING: Control = ("label:has-text('Open all') input", ("Space", "Space"))
@@ -21,18 +24,22 @@ class Case:
     source: str
     control: Control
     watched: str = ".lc-panel .lc"  # the elements whose change ends the wait
+    pasted: str = ""  # into the first box, before the timing
 
 
 def _prose(characters: int) -> str:
-    """Random words, with a new paragraph after about every eighty."""
+    """One paragraph of random words in English, Russian, Chinese and emoji."""
     words = " ".join(sample_posts()).split()
-    chosen = random.Random(characters).choices(words + ["\n"] * (len(words) // 80), k=characters)
-    return " ".join(chosen)[:characters]
+    return " ".join(random.Random(characters).choices(words, k=characters))[:characters]
 
 
 def _case(module: str, size: str, code: str, control: Control, watched: str = Case.watched) -> Case:
     name = module.replace("_", " ")
     return Case(f"{name}, {size}", f"from helpers.widgets.{module} import *\n{code}", control, watched)
+
+
+def _pasted(size: str, text: str) -> Case:
+    return replace(_case("token_explorer", f"{size}, pasted", "TokenExplorer()", EDITING_PAGE), pasted=text)
 
 
 _CHAT = [{"role": ("user", "assistant")[turn % 2], "content": _prose(100 + turn % 200)} for turn in range(1000)]
@@ -58,7 +65,11 @@ BASELINE = Case(
 CASES = [
     _case("token_explorer", "one line", "TokenExplorer()", TYPING),
     _case("token_explorer", "2,000 characters", f"TokenExplorer({_prose(2000)!r})", TYPING),
-    _case("token_explorer", "20,000 characters", f"TokenExplorer({_prose(20_000)!r})", TYPING),
+    _case("token_explorer", "20,000 characters", f"TokenExplorer({_prose(20_000)!r})", EDITING_PAGE),
+    _pasted("20,000 characters", _prose(20_000)),
+    _pasted("199,000 characters", _prose(199_000)),
+    _pasted("Python source", Path(argparse.__file__).read_text("utf-8")),
+    _pasted("JSON", json.dumps([{"id": n, "square": n * n} for n in range(3000)], separators=(",", ":"))),
     _case("chat_framing", "one line", "ChatFraming()", TYPING),
     _case("chat_framing", "10,000 characters", f"w = ChatFraming()\nw.user.value = {_prose(10_000)!r}\nw", TYPING),
     _case("merge_stepper", "one line", "MergeStepper()", SLIDING),

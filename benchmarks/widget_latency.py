@@ -39,6 +39,12 @@ def measure(lab: Any, case: Case) -> tuple[float, float]:
     page = lab.run(case.source)
     page.locator(case.watched).last.wait_for(state="attached")
     control, keys = case.control
+    if case.pasted:
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.evaluate("text => navigator.clipboard.writeText(text)", case.pasted)
+        for key in ("Control+A", "Control+V"):
+            page.locator(".jp-OutputArea textarea").first.press(key)
+        page.get_by_text(f"{len(case.pasted):,} characters").wait_for()
     page.locator(f".jp-OutputArea {control}:visible").first.focus()
     times = []
     for press in range(WARM_UP + PRESSES):
@@ -57,11 +63,11 @@ def main(*only: str) -> None:
     with tempfile.TemporaryDirectory() as scratch, labs.chromium() as browser:  # noqa: SIM117
         with labs.jupyterlab(browser, Path(scratch), COURSE_ANSWERS="recorded") as lab:
             median, baseline = measure(lab, BASELINE)
-            print(f"{BASELINE.name:42} median {median:4.0f} ms   p95 {baseline:4.0f} ms")
+            print(f"{BASELINE.name:48} median {median:4.0f} ms   p95 {baseline:4.0f} ms")
             for case in CASES:
                 if not only or any(part in case.name for part in only):
                     median, slow = measure(lab, case)
-                    print(f"{case.name:42} median {median:4.0f} ms   p95 {slow:4.0f} ms   {baseline / slow:.1f}x")
+                    print(f"{case.name:48} median {median:4.0f} ms   p95 {slow:4.0f} ms   {baseline / slow:.1f}x")
 
 
 if __name__ == "__main__":

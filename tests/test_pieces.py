@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from helpers.tokens import encoding
 from helpers.tokens.pieces import LongText
 
-parts = ["end. Then", "a, b", "s. ", ". a", "'s", "\n", "  ", "熊猫", "。", "，", "12", "/", "x" * 1001]
+parts = ["end. Then", "a, b", "s. ", ". a", "'s", "\n", "  ", "熊猫", "。", "，", "12", ",", "/", "x" * 1001]
 texts = st.lists(st.sampled_from(parts) | st.text(max_size=4), max_size=30).map("".join)
 
 

@@ -5,15 +5,17 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 import regex
 
-from helpers.markup import printable
 from helpers.tokens import encoding
 
 BLOCK_CHARACTERS = 500
 # No vocabulary has a token that spans one.
-_CLAUSE_END = re.compile(r"(?<=[a-z][.,])(?= [A-Za-z])|(?<=[\u4e00-\u9fa5])(?=[。，])")
+_CLAUSE_END = re.compile(
+    r"(?<=[a-z][.,])(?= [A-Za-z])|(?<=[\u4e00-\u9fa5])(?=[。，])|(?<=[a-z0-9])(?=\n)|(?<=[0-9])(?=,)"
+)
 _INSIDE_A_CHARACTER = range(0x80, 0xC0)  # UTF-8's continuation bytes
 
 
@@ -22,6 +24,12 @@ class Piece:
     text: str
     tokens: list[int]
     spellings: list[bytes]
+
+
+class _Block(NamedTuple):
+    tokens: list[int]
+    offsets: list[int]  # the byte at which each token starts; one inside a character goes with the one before
+    size: int  # in bytes
 
 
 class LongText:
@@ -33,32 +41,35 @@ class LongText:
             self._blocks.append(text[start : cut.start()])
             start = cut.start()
         self._blocks.append(text[start:])
+        self._by_vocabulary: dict[str, list[_Block]] = {}
 
     def count(self, encoding_name: str) -> int:
-        return sum(len(_encoded(block, encoding_name)[0]) for block in self._blocks)
+        return sum(len(block.tokens) for block in self._encoded(encoding_name))
 
     def excerpt(self, encoding_name: str, start: int, end: int) -> list[int]:
         """The tokens from byte `start` of the text to byte `end`, each edge moved on to a whole character."""
         found: list[int] = []
-        for block in self._blocks:
-            tokens, offsets = _encoded(block, encoding_name)
-            found += tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]
-            size = len(printable(block).encode())
+        for tokens, offsets, size in self._encoded(encoding_name):
+            if start < size and end > 0:
+                found += tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]
             start, end = start - size, end - size
         return found
 
+    def _encoded(self, name: str) -> list[_Block]:
+        if name not in self._by_vocabulary:
+            self._by_vocabulary[name] = [
+                (_encode_small if len(block) <= 4 * BLOCK_CHARACTERS else _encode_large)(block, name)
+                for block in self._blocks
+            ]
+        return self._by_vocabulary[name]
 
-def _encoded(block: str, encoding_name: str) -> tuple[list[int], list[int]]:
-    return (_encode_small if len(block) <= 4 * BLOCK_CHARACTERS else _encode_large)(block, encoding_name)
 
-
-def _encode(block: str, encoding_name: str) -> tuple[list[int], list[int]]:
-    """The tokens, and the byte at which each starts. One that starts inside a character goes with the one before."""
+def _encode(block: str, encoding_name: str) -> _Block:
     tokens, offsets, offset = encoding.encode(block, encoding_name), list[int](), 0
     for spelling in encoding.token_bytes(tokens, encoding_name):
         offsets.append(offsets[-1] if spelling[0] in _INSIDE_A_CHARACTER else offset)
         offset += len(spelling)
-    return tokens, offsets
+    return _Block(tokens, offsets, offset)
 
 
 _encode_small, _encode_large = lru_cache(maxsize=2000)(_encode), lru_cache(maxsize=8)(_encode)

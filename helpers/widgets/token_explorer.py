@@ -1,21 +1,18 @@
 """Type text and see its tokens in several vocabularies side by side, with the count and the cost."""
 
-import math
-from bisect import bisect_left
 from functools import partial
 
 import ipywidgets
 
 from helpers import tokens
 from helpers.errors import InputError
-from helpers.markup import printable
-from helpers.panel import Panel, View, button, checkbox, row, text_box
+from helpers.panel import Panel, View, button, checkbox, row
 from helpers.tokens.encoding import BUILT_IN
 from helpers.tokens.pieces import LongText, pieces
 from helpers.widgets import token_spans
+from helpers.widgets.paged_text import MAX_CHARACTERS, PagedText
 from helpers.widgets.token_spans import Span
 
-MAX_CHARACTERS = 200_000
 DRAWN_BYTES = 540  # of text on one page, over all columns; more would slow typing down
 VOCABULARIES = {
     "o200k_base": "GPT-4o to GPT-5",
@@ -44,22 +41,19 @@ def refuse_if_long(text: str, limit: int = MAX_CHARACTERS) -> None:
 
 class TokenExplorer(Panel):
     def __init__(self, text: str = EXAMPLES["Mixed"]) -> None:
-        self.text = text_box("Text", text)
         self.vocabularies = {name: checkbox(name, name != BUILT_IN) for name in VOCABULARIES}
+        self.text = PagedText(text, self._page_bytes())
         self.blanks = checkbox("Show whitespace", False)
         self.below = ipywidgets.Dropdown(options=["ids", "bytes"], description="List")
         self.model = ipywidgets.Dropdown(options=PRICED_MODELS, value="gpt-5.4-mini", description="Price for")
-        self.page = ipywidgets.IntSlider(1, min=1, max=1, description="Page")
         self.view = View()
-        examples = [button(name, partial(setattr, self.text, "value", sample)) for name, sample in EXAMPLES.items()]
-        options = [self.blanks, self.below, self.model, self.page]
+        examples = [button(name, partial(setattr, self.text.box, "value", sample)) for name, sample in EXAMPLES.items()]
+        options = [self.blanks, self.below, self.model, self.text.page]
         children = [row(*examples), self.text, row(*self.vocabularies.values()), row(*options), self.view]
         super().__init__(children, styles=["tokens"])
         self._prices = {model: tokens.price(model).input for model in PRICED_MODELS}
-        self._paged_text = ""
-        for control in (self.text, *self.vocabularies.values()):
-            control.observe(lambda _: self._paginate(), "value")
-        self._paginate()
+        for box in self.vocabularies.values():
+            box.observe(lambda _: self.text.resize_pages(self._page_bytes()), "value")
         self.view.follow([self.text, *self.vocabularies.values(), *options], self._render)
 
     def picture(self) -> str:
@@ -70,16 +64,6 @@ class TokenExplorer(Panel):
 
     def _page_bytes(self) -> int:
         return DRAWN_BYTES // max(len(self._shown()), 1)
-
-    def _paginate(self) -> None:
-        """Offer pages for a long text, and turn to the one that was just edited."""
-        before, text = self._paged_text, printable(self.text.value[:MAX_CHARACTERS])
-        self._paged_text = text
-        self.page.max = max(1, math.ceil(len(text.encode()) / self._page_bytes()))
-        self.page.layout.display = None if self.page.max > 1 else "none"
-        if text != before:
-            unchanged = bisect_left(range(len(text)), True, key=lambda end: text[: end + 1] != before[: end + 1])
-            self.page.value = 1 + len(text[:unchanged].encode()) // self._page_bytes()
 
     def _render(self) -> str:
         text = self.text.value
@@ -92,7 +76,8 @@ class TokenExplorer(Panel):
         columns = "".join(self._column(name, whole, count, most) for name, count in counts.items())
         billed = whole.count("o200k_base")
         dollars = billed * self._prices[self.model.value]
-        pages = f" Page {self.page.value} of {self.page.max} is drawn." if self.page.max > 1 else ""
+        page = self.text.page
+        pages = f" Page {page.value} of {page.max} is drawn." if page.max > 1 else ""
         summary = (
             f"<p>{len(text):,} characters. {self.model.value} reads them as {billed:,} tokens of o200k_base: "
             f"<b>${dollars / 1e6:.8f}</b> to send once, or <b>${dollars:,.2f}</b> to send a million times.{pages}</p>"
@@ -100,8 +85,7 @@ class TokenExplorer(Panel):
         return summary + token_spans.hoverable(f'<div class="lc-columns">{columns}</div>')
 
     def _column(self, name: str, text: LongText, count: int, most: int) -> str:
-        end = self.page.value * self._page_bytes()
-        spans = [Span.of(piece) for piece in pieces(text.excerpt(name, end - self._page_bytes(), end), name)]
+        spans = [Span.of(piece) for piece in pieces(text.excerpt(name, *self.text.page_range), name)]
         return (
             f'<div class="lc-column"><b>{name}</b> <span class="lc-soft">{VOCABULARIES[name]}</span>'
             f'<div><span class="lc-figure">{count:,}</span> tokens</div>'

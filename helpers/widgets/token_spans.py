@@ -1,6 +1,7 @@
 """Tokens as coloured spans, linked on hover to their ids."""
 
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from helpers.markup import escape
 from helpers.tokens.pieces import Piece
@@ -18,8 +19,7 @@ _HOVER = (
 )
 
 
-@dataclass
-class Span:
+class Span(NamedTuple):
     text: str
     ids: str
     spelling: str  # the bytes, in hexadecimal
@@ -40,15 +40,20 @@ def with_blanks(text: str) -> str:
     return text.translate(_VISIBLE_BLANKS)
 
 
+@lru_cache(maxsize=4096)
+def _title_and_body(span: Span, blanks: bool) -> tuple[str, str]:
+    badge = f"<sup>×{span.tokens}</sup>" if span.tokens > 1 else ""
+    return escape(span.caption()), escape(with_blanks(span.text) if blanks else span.text) + badge
+
+
 def draw(spans: list[Span], key: str, blanks: bool, below: str = "ids") -> str:
     """The coloured text, and under it each span's "ids" or "bytes"."""
     coloured, listed = [], []
     for index, span in enumerate(spans):
         look = "lc-framing" if span.framing else f"lc-t{index % COLOURS}"
-        text = escape(with_blanks(span.text) if blanks else span.text)
-        badge = f"<sup>×{span.tokens}</sup>" if span.tokens > 1 else ""
+        title, body = _title_and_body(span, blanks)
         link = f'data-k="{key}{index}"'
-        coloured.append(f'<span class="{look}" {link} title="{escape(span.caption())}">{text}{badge}</span>')
+        coloured.append(f'<span class="{look}" {link} title="{title}">{body}</span>')
         listed.append(f"<span {link}>{span.ids if below == 'ids' else f'[{span.spelling}]'}</span>")
     return f'<div class="lc-tokens">{"".join(coloured)}</div><div class="lc-ids">{" ".join(listed)}</div>'
 

@@ -1,3 +1,5 @@
+import re
+
 from tests.support.lab import command, run_cell
 
 
@@ -41,8 +43,34 @@ def test_token_explorer(lab, expect):
 
     panel.get_by_label("Text", exact=True).fill("first " + "word " * 80 + "last")
     expect(panel).to_contain_text("Page 1 of 2")
+    pieces_of_each = "spans => spans.map(span => span.getClientRects().length)"
+    assert set(panel.locator(".lc-tokens > span").evaluate_all(pieces_of_each)) == {1}
+    assert panel.locator(".lc-tokens").first.evaluate("box => box.scrollWidth == box.clientWidth")
     panel.get_by_role("slider").press("ArrowRight")
     expect(panel.locator(".lc-tokens").first).to_contain_text("last")
+
+
+def test_a_long_paste_is_edited_by_the_page_and_the_next_paste_replaces_it(lab, expect):
+    page = lab.run("from helpers.widgets.token_explorer import TokenExplorer\nTokenExplorer()")
+    panel = page.locator(".lc-panel")
+    box, page_box = panel.get_by_label("Text", exact=True), panel.get_by_label("Edit", exact=True)
+    expect(page_box).to_be_hidden()
+    box.fill("first " + "word " * 2000 + "last")
+    expect(panel).to_contain_text("10,010 characters")
+    expect(box).to_have_value("")
+    panel.locator(".widget-readout").fill("56")
+    page.keyboard.press("Enter")
+    expect(page_box).to_have_value(re.compile("last$"))
+    page_box.press("Control+End")
+    page_box.press_sequentially(" of all")
+    expect(panel).to_contain_text("10,017 characters")
+    expect(panel.locator(".lc-tokens").first).to_contain_text("last of all")
+
+    box.fill("other " * 1000)
+    expect(panel).to_contain_text("6,000 characters")
+    panel.get_by_role("button", name="English").click()
+    expect(page_box).to_be_hidden()
+    expect(box).to_have_value(re.compile("baker"))
 
 
 def test_a_ten_megabyte_paste_gets_a_message_and_the_widget_lives_on(lab, expect):
