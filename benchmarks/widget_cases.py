@@ -14,7 +14,7 @@ TYPING: Control = ("textarea", ("a", "Backspace"))
 EDITING_REPLY: Control = (":nth-child(2 of .lc-text) textarea", ("Control+End Home ArrowLeft 1", "Backspace"))
 EDITING_PAGE: Control = (":nth-child(2 of .lc-text) textarea", ("Control+Home a", "Backspace"))
 SLIDING: Control = ("[role=slider]", ("ArrowRight", "ArrowLeft"))
-CHOOSING: Control = ("button:has-text('Praise')", ("Tab Space", "Shift+Tab Space"))
+CHOOSING: Control = ("button:has-text('Praise')", ("Tab Enter", "Shift+Tab Enter"))
 OPENING: Control = ("label:has-text('Open all') input", ("Space", "Space"))
 
 

@@ -3,19 +3,16 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
 
 import regex
 
+from helpers.markup import printable
 from helpers.tokens import encoding
 
 BLOCK_CHARACTERS = 500
-# No vocabulary has a token that spans one.
-_CLAUSE_END = re.compile(
-    r"(?<=[a-z][.,])(?= [A-Za-z])|(?<=[\u4e00-\u9fa5])(?=[。，])|(?<=[a-z0-9])(?=\n)|(?<=[0-9])(?=,)"
-)
+# No vocabulary has a token that spans one, so blocks can be encoded apart.
+_CUT = re.compile(r"(?<=[^\W_])(?=[ \n,.。，])|(?<=[a-z])(?=[0-9])")
 _INSIDE_A_CHARACTER = range(0x80, 0xC0)  # UTF-8's continuation bytes
 
 
@@ -26,53 +23,64 @@ class Piece:
     spellings: list[bytes]
 
 
-class _Block(NamedTuple):
-    tokens: list[int]
-    offsets: list[int]  # the byte at which each token starts; one inside a character goes with the one before
-    size: int  # in bytes
+class _Block(dict[str, tuple[list[int], list[int]]]):
+    """For each vocabulary, made when first asked for: the tokens of `text`, and the byte at which each starts."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.size = text, len(printable(text).encode())
+
+    def __missing__(self, encoding_name: str) -> tuple[list[int], list[int]]:
+        tokens, offsets, offset = encoding.encode(self.text, encoding_name), list[int](), 0
+        for spelling in encoding.token_bytes(tokens, encoding_name):
+            # A token that starts inside a character goes with the one before.
+            offsets.append(offsets[-1] if spelling[0] in _INSIDE_A_CHARACTER else offset)
+            offset += len(spelling)
+        return self.setdefault(encoding_name, (tokens, offsets))
 
 
 class LongText:
     """A text encoded in blocks, so that after an edit only the changed block is encoded again."""
 
-    def __init__(self, text: str) -> None:
-        self._blocks, start = [], 0
-        while cut := _CLAUSE_END.search(text, start + BLOCK_CHARACTERS):
-            self._blocks.append(text[start : cut.start()])
-            start = cut.start()
-        self._blocks.append(text[start:])
-        self._by_vocabulary: dict[str, list[_Block]] = {}
+    def __init__(self, text: str = "") -> None:
+        self._text, self._blocks = text, _split(text)
+
+    def change_to(self, text: str) -> None:
+        if text == self._text:
+            return
+        head, start = [], 0
+        for block in self._blocks[:-1]:
+            if not (text.startswith(block.text, start) and _CUT.match(text, start + len(block.text))):
+                break
+            head.append(block)
+            start += len(block.text)
+        tail, end = [], len(text)
+        for block in reversed(self._blocks[len(head) :]):
+            if not (text.endswith(block.text, start + 1, end) and _CUT.match(text, end - len(block.text))):
+                break
+            tail.append(block)
+            end -= len(block.text)
+        self._text, self._blocks = text, head + _split(text[start:end]) + tail[::-1]
 
     def count(self, encoding_name: str) -> int:
-        return sum(len(block.tokens) for block in self._encoded(encoding_name))
+        return sum(len(block[encoding_name][0]) for block in self._blocks)
 
     def excerpt(self, encoding_name: str, start: int, end: int) -> list[int]:
         """The tokens from byte `start` of the text to byte `end`, each edge moved on to a whole character."""
         found: list[int] = []
-        for tokens, offsets, size in self._encoded(encoding_name):
-            if start < size and end > 0:
+        for block in self._blocks:
+            if start < block.size and end > 0:
+                tokens, offsets = block[encoding_name]
                 found += tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]
-            start, end = start - size, end - size
+            start, end = start - block.size, end - block.size
         return found
 
-    def _encoded(self, name: str) -> list[_Block]:
-        if name not in self._by_vocabulary:
-            self._by_vocabulary[name] = [
-                (_encode_small if len(block) <= 4 * BLOCK_CHARACTERS else _encode_large)(block, name)
-                for block in self._blocks
-            ]
-        return self._by_vocabulary[name]
 
-
-def _encode(block: str, encoding_name: str) -> _Block:
-    tokens, offsets, offset = encoding.encode(block, encoding_name), list[int](), 0
-    for spelling in encoding.token_bytes(tokens, encoding_name):
-        offsets.append(offsets[-1] if spelling[0] in _INSIDE_A_CHARACTER else offset)
-        offset += len(spelling)
-    return _Block(tokens, offsets, offset)
-
-
-_encode_small, _encode_large = lru_cache(maxsize=2000)(_encode), lru_cache(maxsize=8)(_encode)
+def _split(text: str) -> list[_Block]:
+    blocks, start = [], 0
+    while cut := _CUT.search(text, start + BLOCK_CHARACTERS):
+        blocks.append(_Block(text[start : cut.start()]))
+        start = cut.start()
+    return [*blocks, _Block(text[start:])]
 
 
 def pieces(tokens: list[int], encoding_name: str) -> list[Piece]:

@@ -51,6 +51,7 @@ class TokenExplorer(Panel):
         options = [self.blanks, self.below, self.model, self.text.page]
         children = [row(*examples), self.text, row(*self.vocabularies.values()), row(*options), self.view]
         super().__init__(children, styles=["tokens"])
+        self._encoded = LongText()
         self._prices = {model: tokens.price(model).input for model in PRICED_MODELS}
         for box in self.vocabularies.values():
             box.observe(lambda _: self.text.resize_pages(self._page_bytes()), "value")
@@ -68,7 +69,8 @@ class TokenExplorer(Panel):
     def _render(self) -> str:
         text = self.text.value
         refuse_if_long(text)
-        whole = LongText(text)
+        whole = self._encoded
+        whole.change_to(text)
         counts = {name: whole.count(name) for name in self._shown()}
         if not counts:
             raise InputError("Tick at least one vocabulary.")

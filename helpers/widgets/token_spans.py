@@ -10,7 +10,10 @@ COLOURS = 5
 _VISIBLE_BLANKS = str.maketrans({" ": "·", "\n": "↵\n", "\t": "→\t", "\r": "␍", "\u00a0": "⍽", "\u3000": "□"})
 
 # Hovering is the one thing done in the browser: it only marks spans and copies a caption.
+# A list gets its spans at the first hover, since they would double the elements of every redraw.
 _HOVER = (
+    "this.querySelectorAll('.lc-ids:not(:has(span))').forEach(e=>e.innerHTML=e.innerHTML.split('\\n')"
+    ".map((s,i)=>`&lt;span data-k=${e.dataset.list}${i}&gt;${s}&lt;/span&gt;`).join(' '));"
     "const t=event.target.closest('[data-k]');"
     "this.querySelectorAll('.lc-hover').forEach(e=>e.classList.remove('lc-hover'));"
     "if(t){const all=this.querySelectorAll(`[data-k='${t.dataset.k}']`);"
@@ -48,14 +51,13 @@ def _title_and_body(span: Span, blanks: bool) -> tuple[str, str]:
 
 def draw(spans: list[Span], key: str, blanks: bool, below: str = "ids") -> str:
     """The coloured text, and under it each span's "ids" or "bytes"."""
-    coloured, listed = [], []
+    coloured = []
     for index, span in enumerate(spans):
         look = "lc-framing" if span.framing else f"lc-t{index % COLOURS}"
         title, body = _title_and_body(span, blanks)
-        link = f'data-k="{key}{index}"'
-        coloured.append(f'<span class="{look}" {link} title="{title}">{body}</span>')
-        listed.append(f"<span {link}>{span.ids if below == 'ids' else f'[{span.spelling}]'}</span>")
-    return f'<div class="lc-tokens">{"".join(coloured)}</div><div class="lc-ids">{" ".join(listed)}</div>'
+        coloured.append(f'<span class="{look}" data-k="{key}{index}" title="{title}">{body}</span>')
+    listed = "\n".join(span.ids if below == "ids" else f"[{span.spelling}]" for span in spans)
+    return f'<div class="lc-tokens">{"".join(coloured)}</div><div class="lc-ids" data-list="{key}">{listed}</div>'
 
 
 def hoverable(body: str) -> str:

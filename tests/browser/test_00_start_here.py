@@ -53,3 +53,10 @@ def test_the_download_button_shows_progress_pauses_and_reports_a_fault(lab, expe
         expect(page.locator(".lc-notice")).to_contain_text("Paused")
         page.get_by_role("button", name="Download the model").click()
         expect(page.locator(".lc-notice")).to_contain_text("answered 503")
+
+
+def test_jupyterlab_fetches_no_busy_icon_at_each_key(lab):
+    page = lab.run("1")
+    plugins = page.evaluate("window.jupyterapp.listPlugins()")
+    assert "@jupyterlab/application-extension:logo" in plugins
+    assert not [name for name in plugins if "favicon" in name]

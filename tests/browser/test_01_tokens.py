@@ -28,6 +28,8 @@ def test_token_explorer(lab, expect):
     panel.locator(".lc-tokens > span").first.hover()
     expect(panel.locator(".lc-hover")).to_have_text(["你好", "177519"])
     expect(panel.locator(".lc-readout")).to_contain_text("e4 bd a0")
+    panel.locator(".lc-ids").first.get_by_text("28428").hover()
+    expect(panel.locator(".lc-hover")).to_have_text(["世界", "28428"])
     panel.get_by_label("List").select_option("bytes")
     expect(panel.locator(".lc-ids").first).to_contain_text("[e4 bd a0 e5 a5 bd]")
     panel.get_by_label("Price for").select_option("gpt-5.5")
