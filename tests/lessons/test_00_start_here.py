@@ -20,7 +20,10 @@ def test_the_first_call_answers_and_names_its_source(lesson):
 
 def test_a_system_message_changes_the_reply(lesson):
     assert said(lesson, "system-message") != said(lesson, "first-call")
-    assert not re.search("atmosphere|wavelength|Rayleigh", said(lesson, "system-message"))
+    unexplained_term, childs_word = "(?<!called the )atmosphere|wavelength|Rayleigh", r"\b(big|little|tiny)\b"
+    assert not re.search(unexplained_term, said(lesson, "system-message"))
+    assert re.search(childs_word, said(lesson, "system-message"))
+    assert not re.search(childs_word, said(lesson, "first-call"))
 
 
 def test_more_is_read_than_the_question_holds(lesson):
