@@ -27,6 +27,11 @@ def exercise_of(cell: dict[str, Any]) -> str | None:
     return next((tag.removeprefix(_TAG) for tag in cell["metadata"].get("tags", []) if tag.startswith(_TAG)), None)
 
 
+def declared_lesson(notebook: Notebook) -> str:
+    """The lesson that a learner's copy says it is, or ""."""
+    return str(notebook.get("metadata", {}).get(METADATA_KEY, {}).get("lesson", ""))
+
+
 def _edition(notebook: Notebook) -> str:
     sources = ["".join(cell["source"]) for cell in notebook["cells"]]
     return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:12]

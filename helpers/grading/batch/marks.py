@@ -115,7 +115,7 @@ def _parse(data: bytes) -> _Notebook:
         runs = [cell.get("metadata", {}).get("executionInfo") or {} for cell in code.values()]
         users = Counter(str(run["user"].get("displayName") or "") for run in runs if run.get("user"))
         return _Notebook(
-            str(notebook.get("metadata", {}).get(notebooks.METADATA_KEY, {}).get("lesson")),
+            notebooks.declared_lesson(notebook),
             {number: "".join(cell["source"]) for number, cell in code.items()},
             {answer["question"]: list(map(str, answer["choices"])) for answer in answers},
             max(users, key=users.__getitem__, default=""),

@@ -59,9 +59,9 @@ def find(source: Path, scratch: Path, zip_encoding: str = "utf-8", skip: Collect
 
 def _lesson(submission: Submission) -> str:
     """The lesson that the notebook says it is, or else its file's name."""
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
+    with suppress(ValueError, TypeError, AttributeError, RecursionError):
         if submission.notebook:
-            return str(notebooks.read(submission.notebook)["metadata"][notebooks.METADATA_KEY]["lesson"])
+            return notebooks.declared_lesson(notebooks.read(submission.notebook)) or submission.path.name
     return submission.path.name
 
 
