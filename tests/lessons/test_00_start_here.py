@@ -53,6 +53,7 @@ def test_the_learners_messages_reach_the_model(lesson):
 @pytest.mark.quoted
 def test_the_replies_that_the_lesson_describes(lesson):
     assert "big, big" in said(lesson, "system-message")
+    assert "atmosphere" not in said(lesson, "system-message")
     assert said(lesson, "stream").replace("|", "") == said(lesson, "system-message")
     _, novel, chinese = said(lesson, "weak-spots").splitlines()
     assert "Kadare" in novel
