@@ -23,19 +23,20 @@ class Piece:
     spellings: list[bytes]
 
 
-class _Block(dict[str, tuple[list[int], list[int]]]):
-    """For each vocabulary, made when first asked for: the tokens of `text`, and the byte at which each starts."""
-
+class _Block:
     def __init__(self, text: str) -> None:
         self.text, self.size = text, len(printable(text).encode())
+        self._encodings: dict[str, tuple[list[int], list[int]]] = {}
 
-    def __missing__(self, encoding_name: str) -> tuple[list[int], list[int]]:
-        tokens, offsets, offset = encoding.encode(self.text, encoding_name), list[int](), 0
-        for spelling in encoding.token_bytes(tokens, encoding_name):
-            # A token that starts inside a character goes with the one before.
-            offsets.append(offsets[-1] if spelling[0] in _INSIDE_A_CHARACTER else offset)
-            offset += len(spelling)
-        return self.setdefault(encoding_name, (tokens, offsets))
+    def encoded(self, encoding_name: str) -> tuple[list[int], list[int]]:
+        """The tokens, and the byte at which each starts. One that starts in a character goes with the one before."""
+        if encoding_name not in self._encodings:
+            tokens, offsets, offset = encoding.encode(self.text, encoding_name), list[int](), 0
+            for spelling in encoding.token_bytes(tokens, encoding_name):
+                offsets.append(offsets[-1] if spelling[0] in _INSIDE_A_CHARACTER else offset)
+                offset += len(spelling)
+            self._encodings[encoding_name] = tokens, offsets
+        return self._encodings[encoding_name]
 
 
 class LongText:
@@ -62,14 +63,14 @@ class LongText:
         self._text, self._blocks = text, head + _split(text[start:end]) + tail[::-1]
 
     def count(self, encoding_name: str) -> int:
-        return sum(len(block[encoding_name][0]) for block in self._blocks)
+        return sum(len(block.encoded(encoding_name)[0]) for block in self._blocks)
 
     def excerpt(self, encoding_name: str, start: int, end: int) -> list[int]:
         """The tokens from byte `start` of the text to byte `end`, each edge moved on to a whole character."""
         found: list[int] = []
         for block in self._blocks:
             if start < block.size and end > 0:
-                tokens, offsets = block[encoding_name]
+                tokens, offsets = block.encoded(encoding_name)
                 found += tokens[bisect_left(offsets, start) : bisect_left(offsets, end)]
             start, end = start - block.size, end - block.size
         return found

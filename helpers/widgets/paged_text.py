@@ -2,6 +2,8 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import ipywidgets
 
@@ -50,7 +52,8 @@ class PagedText(ipywidgets.VBox, ipywidgets.ValueWidget):
         self.page_box.layout.display = None if self._is_long else "none"
         self._change_to(printable(text))
         if self._is_long:
-            self._quietly(self.box, "")
+            with self._quietly():
+                self.box.value = ""
             self._open_page()
 
     def _page_edited(self) -> None:
@@ -69,7 +72,9 @@ class PagedText(ipywidgets.VBox, ipywidgets.ValueWidget):
     def _turn_to(self, byte: int) -> None:
         pages = max(1, math.ceil(len(self.value[:MAX_CHARACTERS].encode()) / self._page_bytes))
         self.page.layout.display = None if pages > 1 else "none"
-        self._quietly(self.page, 1 + byte // self._page_bytes, max=pages)
+        with self._quietly():
+            self.page.max = pages
+            self.page.value = 1 + byte // self._page_bytes
 
     def _open_page(self) -> None:
         if self._is_long and not self._updating:
@@ -77,14 +82,15 @@ class PagedText(ipywidgets.VBox, ipywidgets.ValueWidget):
             start, end = (len(encoded[:byte].decode(errors="ignore")) for byte in self.page_range)
             start, end = _word_start(text, start, -1), _word_start(text, end, 1)
             self._before, self._after = text[:start], text[end:]
-            self._quietly(self.page_box, text[start:end])
+            with self._quietly():
+                self.page_box.value = text[start:end]
 
-    def _quietly(self, control: ipywidgets.ValueWidget, value: object, **first: object) -> None:
-        """Set a control without taking that for the learner's doing."""
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        """Set controls without taking that for the learner's doing."""
         self._updating = True
         try:
-            for name, setting in {**first, "value": value}.items():
-                setattr(control, name, setting)
+            yield
         finally:
             self._updating = False
 
